@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { Feed } from '../../config/feed';
 import { DENIED_CODE, SourceArchived, SourceChanged, SourceDenied } from '../errors';
+import { CellTables } from './cells/cell-tables';
 import type { ConvertIo, ConvertRequest, ConvertResult } from './contract';
 import { csvReader } from './csv/read-csv';
 import { type Finding, Refusal } from './finding';
@@ -74,6 +75,7 @@ async function convert(
       spellings: new SeenSpellings(feed.columns.length),
       sampled: new Set(),
       history: { hadLeftovers: false },
+      cellTables: await CellTables.register(connection),
       newScratchFile,
     },
     io,

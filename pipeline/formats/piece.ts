@@ -1,4 +1,5 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
+import type { CellTables } from './cells/cell-tables';
 import type { Finding } from './finding';
 import type { Tally } from './tally';
 import type { NumberStyle } from './values/rules';
@@ -6,6 +7,9 @@ import type { NumberStyle } from './values/rules';
 /** The index of a row's file in the request, and the row's `_source_row`. */
 export const FILE = '_file';
 export const ROW = '_row';
+
+/** The column of a row's cell, by its place from 0. */
+export const cellAt = (index: number): string => `_c${index}`;
 
 /** An expression and its DuckDB type. */
 export interface Cell {
@@ -36,8 +40,8 @@ export interface Layout<Content = unknown> {
   readonly raw?: string;
   /** The cells that `select` gives for a row of text. Unset where a piece's size says little about its rows' size. */
   readonly textCells?: number;
-  /** A query with `FILE`, `ROW` and all that the expressions above use. It may write `scratchFile`. */
-  select(pieces: readonly Piece<Content>[], scratchFile: string): Promise<string>;
+  /** Gives `work` a query with `FILE`, `ROW` and all that the expressions above use. */
+  select(pieces: readonly Piece<Content>[], tables: CellTables, work: (query: string) => Promise<void>): Promise<void>;
 }
 
 export interface Place {
@@ -50,6 +54,8 @@ export interface Place {
 export interface BadRow extends Place {
   readonly row: number;
   readonly finding: Finding;
+  /** Whatever `onBadRows` says. */
+  readonly holdsFile: boolean;
 }
 
 /** Consecutive rows of one file, few enough for one query. */

@@ -1,8 +1,7 @@
 import { cellKind, isValue } from '../formats/csv/cell-kind';
 import { DELIMITERS } from '../formats/csv/head';
-import { CsvScanner } from '../formats/csv/scanner';
+import { CsvScanner, type Dialect } from '../formats/csv/scanner';
 import { MAX_FILE_COLUMNS } from '../formats/limits';
-import type { Dialect } from '../formats/text/records';
 import { commonest, filledCount, type Row } from './rows';
 
 const ROWS_COMPARED = 200;

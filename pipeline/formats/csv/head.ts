@@ -4,10 +4,9 @@ import { headerKey, namesOf } from '../column-matching';
 import { Refusal } from '../finding';
 import { MAX_FILE_COLUMNS, MAX_LINES_ABOVE_HEADER } from '../limits';
 import { cached } from '../reading';
-import type { Dialect } from '../text/records';
 import { ambiguousDelimiter, noHeader, rowAboveHeader, unclosedQuote } from './findings';
 import type { RowRules } from './row-rules';
-import { CsvScanner } from './scanner';
+import { CsvScanner, type Dialect } from './scanner';
 import { dataAboveHeader } from './titles';
 import { cellsOf, Top } from './top';
 

@@ -3,17 +3,18 @@ import type { CsvFormat } from '../../../config/format';
 import { text } from '../../sql';
 import { jsonObject, matchColumns } from '../column-matching';
 import { newColumns, quoted } from '../finding';
-import type { RowCheck } from '../piece';
-import { type Dialect, selectRecords, type TextLayout } from '../text/records';
+import { cellAt, type RowCheck } from '../piece';
+import type { TextLayout } from '../text/records';
 import { REPEATED_HEADER } from './findings';
+import type { Dialect } from './scanner';
 
-const cellAt = (index: number): string => `_c${index}`;
+const COMPARED_HEADERS = 20;
 
 function repeatedHeader(headers: readonly string[]): RowCheck[] {
   // In a file of one column, a value may well equal the header. SQL cannot spell a zero byte.
   if (headers.filter((header) => header !== '').length < 2 || headers.join('').includes('\0')) return [];
   // The first cell is left out if it can be, as it would carry the byte order mark of a joined file.
-  const compared = headers.map((header, index) => `${cellAt(index)} = ${text(header)}`).slice(1, 20);
+  const compared = headers.map((header, index) => `${cellAt(index)} = ${text(header)}`).slice(1, COMPARED_HEADERS);
   const first = `contains(${cellAt(0)}, ${text(headers[0] ?? '')})`;
   return [
     { failsIf: [...compared, first].join(' AND '), evidence: 'NULL', explain: () => REPEATED_HEADER, holdsFile: true },
@@ -37,22 +38,19 @@ export function csvLayout(
   const { indexes, undeclared } = matchColumns(feed, columns, headers);
   const asJson = (index: number): string =>
     `to_json(${headers[index] ? cellAt(index) : `nullif(${cellAt(index)}, '')`})`;
+  const declared = new Set(indexes.values());
+  const cells = [...headers.keys()].filter(
+    (index) => declared.has(index) || index < COMPARED_HEADERS || feed.onNewColumns !== 'ignore',
+  );
   return {
-    dialect,
     cells: new Map([...indexes].map(([name, index]) => [name, { sql: cellAt(index), type: 'VARCHAR' }])),
     extra: jsonObject(undeclared.map(({ name, index }) => [name, asJson(index)])),
     checks: [
       ...repeatedHeader(headers),
       ...(feed.onNewColumns === 'hold' ? undeclared.map(({ index }) => unnamedColumn(index)) : []),
     ],
-    textCells: headers.length,
+    textCells: cells.length,
     numbers: { decimalSeparator: format.decimalSeparator, delimiter: dialect.delimiter.charAt(0) },
-    select: (pieces, file) =>
-      selectRecords(
-        pieces,
-        file,
-        dialect,
-        headers.map((_, index) => cellAt(index)),
-      ),
+    select: (pieces, tables, work) => tables.lend({ sources: pieces.map(({ content }) => content), cells }, work),
   };
 }

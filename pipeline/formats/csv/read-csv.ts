@@ -7,7 +7,7 @@ import { cached, type FileReader } from '../reading';
 import type { Tally } from '../tally';
 import { countLineBreaks } from '../text/lines';
 import { type Table, textReader } from '../text/read-text';
-import type { Dialect, Records, TextLayout } from '../text/records';
+import type { Records, TextLayout } from '../text/records';
 import {
   MISSING_TRAILER,
   rowAfterTrailer,
@@ -20,7 +20,7 @@ import {
 import { type Head, HeadFinder } from './head';
 import { csvLayout } from './layout';
 import { type RowKind, RowRules } from './row-rules';
-import { CsvScanner } from './scanner';
+import { CsvScanner, type Dialect } from './scanner';
 import { isTotalAnywhere, isTotalRow, lastContentIn } from './total-row';
 
 interface CsvState {
@@ -100,13 +100,11 @@ class CsvTable implements Table<CsvState> {
 
   private takeData(text: Buffer, row: CsvScanner, width: number, isTotal: boolean, records: Records): void {
     const { line } = this.state;
-    const { delimiter } = row.dialect;
     const flaw = isTotal ? TOTAL_ROW : this.flawOf(row, width);
     this.state.dataRows += 1;
     if (flaw) return records.addMalformed(row.raw(), line, flaw);
-    if (!row.isIrregular && row.cellCount === width) return records.add(text, row.start, row.end, line, delimiter);
-    const requoted = row.requoted(width);
-    records.add(requoted, 0, requoted.length, line, delimiter);
+    records.add(text, row, line);
+    for (const cell of row.escapedCells) records.rewrite(cell, row.unescape);
   }
 
   private takeOther(kind: RowKind | 'skipped', row: CsvScanner): void {

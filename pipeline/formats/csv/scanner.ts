@@ -1,6 +1,14 @@
 import { countLineBreaks, CR, LF, nextLineStart } from '../text/lines';
-import type { Dialect } from '../text/records';
+import { grown, type Rewriter, type SplitRow } from '../text/records';
 import { Skipper, wordsOf } from '../text/skipper';
+
+export interface Dialect {
+  /** One ASCII character, perhaps followed by a space. */
+  readonly delimiter: string;
+  /** Empty if cells are never quoted. */
+  readonly quote: string;
+  readonly escape?: string | undefined;
+}
 
 const SPACE = 0x20;
 const NO_BYTE = -1;
@@ -10,13 +18,17 @@ const BLANK_TEXT = /^[\s\cZ]*$/;
 
 const byteOf = (character: string | undefined): number => (character ? character.charCodeAt(0) : NO_BYTE);
 
-/** Finds where a row ends and how many cells it has. Its fields describe the row that was scanned last. */
-export class CsvScanner {
+/** Finds where a row ends and where its cells are. Its fields describe the row that was scanned last. */
+export class CsvScanner implements SplitRow {
   start = 0;
   /** Before the line break. */
   end = 0;
   next = 0;
   cellCount = 0;
+  /** Inside any quotes. */
+  bounds: Int32Array = new Int32Array(64);
+  /** Those whose text needs `unescape`. */
+  escapedCells: number[] = [];
   /** Line breaks inside quotes. */
   lineBreaks = 0;
   /** Text follows a closing quote. */
@@ -24,8 +36,6 @@ export class CsvScanner {
   /** For a separator that ends in a space: some have theirs, and some before an unquoted value do not. */
   hasSpace = false;
   lacksSpace = false;
-  /** Parsers differ on such a row, as on one with padding around quotes. All agree on its `requoted` form. */
-  isIrregular = false;
   private text: Buffer = Buffer.alloc(0);
   private words = wordsOf(this.text);
   private readonly delimiter: number;
@@ -33,7 +43,6 @@ export class CsvScanner {
   private readonly quote: number;
   private readonly escape: number;
   private readonly padding: number;
-  private readonly escaped: RegExp;
   /** 1 for the bytes that end a cell without quotes. */
   private readonly stops = new Uint8Array(256);
   private readonly inCell: Skipper;
@@ -45,32 +54,35 @@ export class CsvScanner {
     this.quote = byteOf(dialect.quote);
     this.escape = byteOf(dialect.escape);
     this.padding = this.delimiter === SPACE ? NO_BYTE : SPACE;
-    const [quote, escape] = [this.quote, this.escape].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`);
-    this.escaped = new RegExp(`${quote}{2}${dialect.escape ? `|${escape}[${quote}${escape}]` : ''}`, 'g');
     for (const byte of [this.delimiter, LF, CR]) this.stops[byte] = 1;
     this.inCell = new Skipper(this.delimiter);
     this.inQuotes = new Skipper(Math.max(this.quote, 0), Math.max(this.escape, 0));
   }
 
-  /** False if a quote is still open at the end of `text`. With `cells`, it also collects their values. */
-  scan(text: Buffer, start: number, cells?: string[]): boolean {
+  /** False if a quote is still open at the end of `text`. */
+  scan(text: Buffer, start: number): boolean {
     if (text !== this.text) [this.text, this.words] = [text, wordsOf(text)];
     const { stops, quote, padding, delimiter, isSpaced, words, inCell } = this;
     const { length } = text;
     this.start = start;
     this.lineBreaks = 0;
-    this.hasStrayQuote = this.isIrregular = this.hasSpace = this.lacksSpace = false;
+    this.hasStrayQuote = this.hasSpace = this.lacksSpace = false;
+    if (this.escapedCells.length > 0) this.escapedCells = [];
     let at = start;
-    for (let count = 1; ; count += 1) {
+    for (let cell = 0; ; cell += 1) {
+      if (2 * cell === this.bounds.length) this.bounds = grown(this.bounds, 2 * cell);
       const cellStart = at;
-      if (at < length && (text[at] === quote || text[at] === padding)) at = this.passQuotes(at, cells);
+      if (at < length && (text[at] === quote || text[at] === padding)) at = this.passQuotes(at, cell);
       if (at < 0) return false;
       const isQuoted = at > cellStart;
       if (!isQuoted) at = inCell.skip(words, length, at);
       while (at < length && stops[text[at] as number] === 0) at += 1;
-      if (cells && !isQuoted) cells.push(text.toString('utf8', cellStart, at));
+      if (!isQuoted) {
+        this.bounds[2 * cell] = cellStart;
+        this.bounds[2 * cell + 1] = at;
+      }
       if (at === length || text[at] !== delimiter) {
-        this.cellCount = count;
+        this.cellCount = cell + 1;
         this.end = at;
         this.next = nextLineStart(text, at);
         return true;
@@ -84,10 +96,24 @@ export class CsvScanner {
   }
 
   cells(): string[] {
-    const cells: string[] = [];
-    this.scan(this.text, this.start, cells);
-    return cells;
+    const { text, bounds } = this;
+    const escaped = new Set(this.escapedCells);
+    return Array.from({ length: this.cellCount }, (_, cell) => {
+      const [start, end] = [bounds[2 * cell] as number, bounds[2 * cell + 1] as number];
+      if (!escaped.has(cell)) return text.toString('utf8', start, end);
+      const value = Buffer.allocUnsafe(end - start);
+      return value.toString('utf8', 0, this.unescape(text, start, end, value, 0));
+    });
   }
+
+  readonly unescape: Rewriter = (text, start, end, output, from) => {
+    let to = from;
+    for (let at = start; at < end; at += 1) {
+      if (this.isEscapeAt(text, at)) at += 1;
+      output[to++] = text[at] as number;
+    }
+    return to;
+  };
 
   /** Where the first byte is that is no separator, quote or indent. */
   contentStart(): number {
@@ -112,31 +138,23 @@ export class CsvScanner {
     return mayBeSpace && this.cells().every((cell) => BLANK_TEXT.test(cell));
   }
 
-  /** The row with every cell in quotes, doubled quotes inside them, no padding, and at least `width` cells. */
-  requoted(width: number): Buffer {
-    const { quote, delimiter } = this.dialect;
-    const cells = this.cells().map((cell) => quote + cell.replaceAll(quote, () => quote + quote) + quote);
-    return Buffer.from(cells.join(delimiter) + delimiter.repeat(Math.max(width - cells.length, 0)));
-  }
-
   /** Returns where the cell's quotes end: `start` if it has none, and -1 if they never do. */
-  private passQuotes(start: number, cells?: string[]): number {
-    const { text, words, quote, escape, inQuotes } = this;
+  private passQuotes(start: number, cell: number): number {
+    const { text, words, quote, inQuotes } = this;
     const opening = this.passPadding(start);
     if (text[opening] !== quote) return start;
     const isPadded = opening > start;
-    this.isIrregular ||= isPadded;
 
     let closing = opening + 1;
     let isClosed = false;
     let hasLineBreak = false;
+    let hasEscape = false;
     while (closing < text.length && !isClosed && !(hasLineBreak && isPadded)) {
       closing = Math.min(inQuotes.skip(words, text.length, closing), text.length - 1);
       const byte = text[closing++];
       if (byte === LF || byte === CR) hasLineBreak = true;
-      else if (byte === quote && text[closing] === quote) closing += 1;
-      else if (byte === escape && (text[closing] === quote || text[closing] === escape)) {
-        this.isIrregular = true;
+      else if (this.isEscapeAt(text, closing - 1)) {
+        hasEscape = true;
         closing += 1;
       } else isClosed = byte === quote;
     }
@@ -145,11 +163,20 @@ export class CsvScanner {
     if (isPadded && !(isClosed && this.endsCell(end))) return start;
     if (!isClosed) return -1;
 
-    this.isIrregular ||= end > closing;
     this.hasStrayQuote ||= !this.endsCell(end);
     if (hasLineBreak) this.lineBreaks += countLineBreaks(text.subarray(opening, closing));
-    cells?.push(text.toString('utf8', opening + 1, closing - 1).replace(this.escaped, (pair) => pair.slice(1)));
+    if (hasEscape) this.escapedCells.push(cell);
+    this.bounds[2 * cell] = opening + 1;
+    this.bounds[2 * cell + 1] = closing - 1;
     return end;
+  }
+
+  /** Inside quotes, such a byte is dropped and the next one is text. */
+  private isEscapeAt(text: Buffer, at: number): boolean {
+    const { quote, escape } = this;
+    if (at + 1 === text.length) return false;
+    const next = text[at + 1];
+    return text[at] === escape ? next === quote || next === escape : text[at] === quote && next === quote;
   }
 
   private endsCell(at: number): boolean {
@@ -159,7 +186,6 @@ export class CsvScanner {
   private passSpace(at: number): number {
     this.hasSpace ||= this.text[at] === SPACE;
     if (this.text[at] === SPACE) return at + 1;
-    this.isIrregular = true;
     this.lacksSpace ||= !this.endsCell(at) && this.text[at] !== this.quote;
     return at;
   }

@@ -1,47 +1,44 @@
 import type { Feed } from '../../../config/feed';
 import type { TextFormat } from '../../../config/format';
-import type { Finding } from '../finding';
-import { MAX_JSON_DEPTH } from '../limits';
 import type { FileReader } from '../reading';
-import { nextLineStart } from '../text/lines';
+import { lineEnd, nextLineStart } from '../text/lines';
 import { textReader } from '../text/read-text';
 import type { Records } from '../text/records';
-import { jsonlLayout, LINE_DIALECT, NOT_JSON } from './layout';
+import { jsonlLayout } from './layout';
 import { LineScanner } from './scanner';
+import { OPEN_OBJECT } from './tokens';
 
-const OPENING_BRACE = 0x7b;
+/** White space includes the byte order mark of a file that was joined to another. */
+const indentOf = (line: string): number => Buffer.byteLength(/^[\s\cZ]*/.exec(line)?.[0] ?? '');
 
-const TOO_DEEP: Finding = {
-  code: 'nested-too-deep',
-  cause: `the value is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`,
-  fix: 'Flatten it, or send it as a string',
-};
-
-function takeLine(scanner: LineScanner, text: Buffer, start: number, line: number, records: Records): void {
-  const { output, outputLength, end, isTooDeep, hasControlCharacter } = scanner;
-  if (text[start] === OPENING_BRACE && !isTooDeep && !hasControlCharacter) {
-    return records.add(output, 0, outputLength, line, LINE_DIALECT.delimiter);
+/** Returns where the line ends. */
+function takeLine(scanner: LineScanner, text: Buffer, start: number, line: number, records: Records): number {
+  let content = start;
+  if (text[start] !== OPEN_OBJECT) {
+    const end = lineEnd(text, start);
+    content += indentOf(text.toString('utf8', start, end));
+    if (content === end) return end;
   }
-  const raw = text.toString('utf8', start, end);
-  // White space includes the byte order mark of a file that was joined to another.
-  const indent = /^[\s\cZ]*/.exec(raw)?.[0] ?? '';
-  if (indent === raw) return;
-  if (raw[indent.length] !== '{' || hasControlCharacter) records.addMalformed(raw, line, NOT_JSON);
-  else if (isTooDeep) records.addMalformed(raw, line, TOO_DEEP);
-  else records.add(output, Buffer.byteLength(indent), outputLength, line, LINE_DIALECT.delimiter);
+  scanner.scan(text, content);
+  const { flaw, end } = scanner;
+  if (flaw) {
+    records.addMalformed(text.toString('utf8', start, end), line, flaw, scanner.holdsFile);
+  } else {
+    records.add(text, scanner, line);
+    for (const [cell, rewriter] of scanner.rewrites) records.rewrite(cell, rewriter);
+  }
+  return end;
 }
 
 export function jsonlReader(feed: Feed, format: TextFormat): FileReader {
   const layout = jsonlLayout(feed);
-  const scanner = new LineScanner();
+  const scanner = new LineScanner(layout.shape);
   return textReader(format, (_, state = { line: 1 }) => ({
     state,
     layout,
     take(text, records) {
-      for (let start = 0; start < text.length; start = nextLineStart(text, scanner.end)) {
-        scanner.scan(text, start);
-        takeLine(scanner, text, start, state.line++, records);
-      }
+      for (let start = 0; start < text.length; )
+        start = nextLineStart(text, takeLine(scanner, text, start, state.line++, records));
       return text.length;
     },
   }));

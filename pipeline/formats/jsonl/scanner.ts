@@ -1,135 +1,166 @@
+import { ABSENT } from '../cells/cell-rows';
+import type { Finding } from '../finding';
 import { MAX_JSON_DEPTH } from '../limits';
-import { CR, LF } from '../text/lines';
-import { Skipper, wordsOf } from '../text/skipper';
-import { LINE_DIALECT } from './layout';
-import { MARK } from './numbers';
+import { CR, LF, lineEnd } from '../text/lines';
+import type { Rewriter, SplitRow } from '../text/records';
+import { wordsOf } from '../text/skipper';
+import type { LineShape } from './layout';
+import { type Member, type Members, misspeltField, newFields, NO_CELL, repeatedField } from './members';
+import { compact, onlyMembers, stringAt, unescape } from './rewriters';
+import {
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  INVALID,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  passBareValue,
+  QUOTE,
+  Tokens,
+} from './tokens';
 
-const TAB = 0x09;
-const SPACE = 0x20;
-const QUOTE = 0x22;
-const PLUS = 0x2b;
-const MINUS = 0x2d;
-const POINT = 0x2e;
-const ZERO = 0x30;
-const NINE = 0x39;
-const COLON = 0x3a;
-const BACKSLASH = 0x5c;
-// With this bit set, E reads as e, and square brackets as curly ones.
-const LOWER_CASE = 0x20;
-const EXPONENT = 0x65;
-const OPEN = 0x7b;
-const CLOSE = 0x7d;
+const NULL_START = 0x6e;
 
-const OPENING = Buffer.from(`"${MARK}`);
-/** The worst case is a number such as 1e1 in every three bytes. */
-const MOST_GROWTH = 4;
-const COUNT_SEPARATOR = LINE_DIALECT.delimiter.charCodeAt(0);
-const COUNT_BYTES = 16;
+const NOT_JSON: Finding = {
+  code: 'not-json',
+  cause: 'the line is not one whole JSON object',
+  fix: 'Write one object on each line, with no list around them and no line break inside',
+};
 
-const isDigit = (byte = 0): boolean => byte >= ZERO && byte <= NINE;
+const TOO_DEEP: Finding = {
+  code: 'nested-too-deep',
+  cause: `the value is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`,
+  fix: 'Flatten it, or send it as a string',
+};
 
-function passDigits(text: Buffer, start: number): number {
-  let at = start;
-  while (isDigit(text[at])) at += 1;
-  return at;
-}
-
-/** Passes over a valid fraction and exponent. Whatever else follows a number's digits is left for DuckDB to refuse. */
-function passFraction(text: Buffer, start: number): number {
-  const at = text[start] === POINT && isDigit(text[start + 1]) ? passDigits(text, start + 1) : start;
-  if (((text[at] ?? 0) | LOWER_CASE) !== EXPONENT) return at;
-  const digits = at + (text[at + 1] === PLUS || text[at + 1] === MINUS ? 2 : 1);
-  return isDigit(text[digits]) ? passDigits(text, digits) : at;
-}
-
-/** Copies a line, marks its numbers and adds the count of its fields. Its own fields describe the last line. */
-export class LineScanner {
-  output = Buffer.alloc(0);
-  outputLength = 0;
-  /** Before the line break. */
+/**
+ * Checks a line and finds the values that columns take. A JSON parser would round numbers and hide repeated keys. Its
+ * fields describe the last line.
+ */
+export class LineScanner implements SplitRow {
+  start = 0;
   end = 0;
-  isTooDeep = false;
-  hasControlCharacter = false;
+  readonly cellCount: number;
+  readonly bounds: Int32Array;
+  /** The cells whose text is not yet their value. */
+  rewrites: (readonly [cell: number, Rewriter])[] = [];
+  flaw: Finding | undefined = undefined;
+  holdsFile = false;
   private text: Buffer = Buffer.alloc(0);
   private words = wordsOf(this.text);
-  private outputWords = wordsOf(this.output);
-  private readonly inString = new Skipper(QUOTE, BACKSLASH);
+  private readonly tokens = new Tokens();
+  private visits = 0;
+
+  constructor(private readonly shape: LineShape) {
+    this.cellCount = shape.cellCount;
+    this.bounds = new Int32Array(2 * shape.cellCount);
+  }
 
   scan(text: Buffer, start: number): void {
-    if (text !== this.text) this.turnTo(text);
-    const { length } = text;
-    const { output } = this;
-    let at = start;
-    // How far a byte's place in the output is from its place in the text.
-    let shift = -start;
-    let depth = 0;
-    let fields = 0;
-    this.isTooDeep = this.hasControlCharacter = false;
-    while (at < length) {
-      const byte = text[at] as number;
-      output[at + shift] = byte;
-      if (byte === QUOTE) {
-        at = this.copyString(at + 1, shift);
-      } else if (byte === COLON) {
-        if (depth === 1) fields += 1;
-      } else if (byte < SPACE) {
-        if (byte === LF || byte === CR) break;
-        this.hasControlCharacter ||= byte !== TAB;
-      } else if (isDigit(byte) || (byte === MINUS && isDigit(text[at + 1]))) {
-        at = this.copyNumber(at, at + shift) - 1;
-        shift = this.outputLength - at - 1;
-      } else if ((byte | LOWER_CASE) === OPEN) {
-        depth += 1;
-        this.isTooDeep ||= depth > MAX_JSON_DEPTH;
-      } else if ((byte | LOWER_CASE) === CLOSE) {
-        depth -= 1;
-      }
-      at += 1;
-    }
-    this.end = at;
-    this.outputLength = at + shift;
-    this.append(String(fields));
+    if (text !== this.text) [this.text, this.words] = [text, wordsOf(text)];
+    const { bounds, tokens } = this;
+    for (let at = 0; at < bounds.length; at += 2) bounds[at] = ABSENT;
+    if (this.rewrites.length > 0) this.rewrites = [];
+    this.start = start;
+    this.flaw = undefined;
+    this.holdsFile = false;
+    tokens.escapes = tokens.spaces = 0;
+    const closed = text[start] === OPEN_OBJECT ? this.passObject(start, this.shape.members, 1) : INVALID;
+    this.end = closed === INVALID ? start : tokens.passSpace(text, closed);
+    if (closed !== INVALID && (this.end === text.length || text[this.end] === LF || text[this.end] === CR)) return;
+    this.end = lineEnd(text, this.end);
+    this.holdsFile = false;
+    if (this.flaw !== TOO_DEEP) this.flaw = NOT_JSON;
   }
 
-  private append(cell: string): void {
-    const { output } = this;
-    output[this.outputLength++] = COUNT_SEPARATOR;
-    for (let at = 0; at < cell.length; at += 1) output[this.outputLength++] = cell.charCodeAt(at);
-  }
+  private passValue(start: number, member: Member | undefined, depth: number): number {
+    const { text, tokens } = this;
+    const { escapes, spaces } = tokens;
+    const first = text[start];
+    let end: number;
+    if (first === QUOTE) end = tokens.passString(text, this.words, start);
+    else if (first === OPEN_OBJECT || first === OPEN_LIST) end = this.passNested(start, member?.inner, depth + 1);
+    else end = passBareValue(text, start);
+    if (!member || end === INVALID || first === NULL_START) return end;
 
-  /** Returns the place of the closing quote or, if there is none, of the line's last byte. */
-  private copyString(start: number, shift: number): number {
-    const { text, output, words, outputWords, inString } = this;
-    const { length } = text;
-    for (let at = start; ; at += 1) {
-      at = inString.skip(words, length, at, outputWords, shift);
-      const byte = at < length ? (text[at] as number) : LF;
-      output[at + shift] = byte;
-      if (byte === QUOTE) return at;
-      if (byte === LF || byte === CR) return at - 1;
-      this.hasControlCharacter ||= byte < SPACE && byte !== TAB;
-      if (byte === BACKSLASH && (text[at + 1] === QUOTE || text[at + 1] === BACKSLASH))
-        output[++at + shift] = text[at] as number;
-    }
-  }
-
-  private turnTo(text: Buffer): void {
-    const room = MOST_GROWTH * text.length + COUNT_BYTES;
-    if (this.output.length < room) this.output = Buffer.allocUnsafe(room);
-    [this.text, this.words, this.outputWords] = [text, wordsOf(text), wordsOf(this.output)];
-  }
-
-  /** Returns where the number ends in the text, and sets `outputLength` to where its copy ends. */
-  private copyNumber(start: number, to: number): number {
-    const { text, output } = this;
-    const first = text[start] === MINUS ? start + 1 : start;
-    const wholeEnd = text[first] === ZERO ? first + 1 : passDigits(text, first);
-    const end = passFraction(text, wholeEnd);
-    let written = to;
-    for (let at = 0; end > wholeEnd && at < OPENING.length; at += 1) output[written++] = OPENING[at] as number;
-    for (let at = start; at < end; at += 1) output[written++] = text[at] as number;
-    if (end > wholeEnd) output[written++] = QUOTE;
-    this.outputLength = written;
+    const isCompact = escapes === tokens.escapes && spaces === tokens.spaces;
+    if (first === QUOTE) this.take(member.textCell, start + 1, end - 1, isCompact ? undefined : unescape);
+    else this.take(member.textCell, start, end, isCompact ? undefined : compact);
+    this.take(member.jsonCell, start, end, isCompact ? undefined : compact);
     return end;
+  }
+
+  private take(cell: number, start: number, end: number, rewriter: Rewriter | undefined): void {
+    if (cell === NO_CELL) return;
+    this.bounds[2 * cell] = start;
+    this.bounds[2 * cell + 1] = end;
+    if (rewriter) this.rewrites.push([cell, rewriter]);
+  }
+
+  private passNested(start: number, members: Members | undefined, depth: number): number {
+    if (depth > MAX_JSON_DEPTH) {
+      this.flaw = TOO_DEEP;
+      return INVALID;
+    }
+    if (this.text[start] === OPEN_OBJECT) return this.passObject(start, members, depth);
+    let at = this.tokens.passSpace(this.text, start + 1);
+    for (let index = 0; at !== INVALID && this.text[at] !== CLOSE_LIST; index += 1)
+      at = this.passComma(this.passValue(at, members?.declared.get(String(index)), depth), CLOSE_LIST);
+    return at === INVALID ? INVALID : at + 1;
+  }
+
+  /** Keys are checked only in the objects that have `members`. */
+  private passObject(start: number, members: Members | undefined, depth: number): number {
+    const { text, words, tokens } = this;
+    const { extraCell } = this.shape;
+    const visit = (this.visits += 1);
+    let undeclared: Member[] | undefined;
+    let extra: number[] | undefined;
+    let previous: Member | Members | undefined = members;
+    let at = tokens.passSpace(text, start + 1);
+    while (text[at] !== CLOSE_OBJECT) {
+      const keyStart = at;
+      let member: Member | undefined = previous?.next;
+      if (member?.isAt(words, text.length, at)) {
+        at += member.length;
+      } else {
+        at = tokens.passString(text, words, at);
+        if (at === INVALID) return INVALID;
+        member = members?.named(stringAt(text, keyStart, at));
+        if (previous) previous.next = member;
+      }
+      at = tokens.passSpace(text, at);
+      const end = text[at] === COLON ? this.passValue(tokens.passSpace(text, at + 1), member, depth) : INVALID;
+      at = this.passComma(end, CLOSE_OBJECT);
+      if (at === INVALID) return INVALID;
+      if (!member) continue;
+      if (member.metIn === visit) this.flaw ??= repeatedField(member);
+      member.metIn = visit;
+      previous = member;
+      if (member.resembles) (undeclared ??= []).push(member);
+      // A field that a path only leads through stays in, as it may hold more than was picked from it.
+      if (depth === 1 && extraCell !== NO_CELL && member.textCell === NO_CELL && member.jsonCell === NO_CELL)
+        (extra ??= []).push(keyStart - start, end - start);
+    }
+    if (members && undeclared) this.checkUndeclared(members, undeclared, visit);
+    if (extra) this.take(extraCell, start, at + 1, onlyMembers(extra));
+    return at + 1;
+  }
+
+  /** Goes from the end of a value to the next, or to the bracket that closes them. A comma may stand before that. */
+  private passComma(end: number, closing: number): number {
+    if (end === INVALID) return INVALID;
+    const { text, tokens } = this;
+    const at = tokens.passSpace(text, end);
+    if (text[at] === COMMA) return tokens.passSpace(text, at + 1);
+    return text[at] === closing ? at : INVALID;
+  }
+
+  private checkUndeclared(members: Members, undeclared: readonly Member[], visit: number): void {
+    const misspelt = misspeltField(undeclared, visit);
+    this.holdsFile = members === this.shape.members && this.shape.holdsForNew;
+    this.flaw = this.holdsFile ? (misspelt ?? newFields(undeclared)) : (this.flaw ?? misspelt);
+    members.forgetIfMany();
   }
 }

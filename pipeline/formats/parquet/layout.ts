@@ -2,7 +2,7 @@ import type { Feed } from '../../../config/feed';
 import { readParquet } from '../../sql';
 import { fileColumns, jsonObject, matchColumns } from '../column-matching';
 import { newColumns, quoted, Refusal } from '../finding';
-import { type Cell, FILE, type Layout, type Piece, ROW } from '../piece';
+import { type Cell, cellAt, FILE, type Layout, type Piece, ROW } from '../piece';
 import { given } from '../values/expression';
 import { isNested, readJson } from '../values/read-value';
 import type { ParquetColumn } from './footer';
@@ -14,7 +14,9 @@ export interface ParquetRows {
   readonly range?: { readonly start: number; readonly end: number };
 }
 
-const cellAt = (index: number): string => `_c${index}`;
+export interface ParquetLayout extends Layout<ParquetRows> {
+  query(pieces: readonly Piece<ParquetRows>[]): string;
+}
 
 /** A value that JSON cannot hold, such as NaN, becomes a string. */
 function asJson(index: number): string {
@@ -46,7 +48,7 @@ function selectRows(pieces: readonly Piece<ParquetRows>[], width: number): strin
     ${range ? `WHERE file_row_number >= ${range.start} AND file_row_number < ${range.end}` : ''}`;
 }
 
-export function parquetLayout(feed: Feed, columns: readonly ParquetColumn[]): Layout<ParquetRows> {
+export function parquetLayout(feed: Feed, columns: readonly ParquetColumn[]): ParquetLayout {
   const headers = columns.map(({ name }) => name);
   const { indexes, undeclared } = matchColumns(feed, fileColumns(feed), headers);
   const [unnamed] = undeclared;
@@ -59,6 +61,7 @@ export function parquetLayout(feed: Feed, columns: readonly ParquetColumn[]): La
     raw: jsonObject(headers.map((name, index) => [name, `coalesce(${asJson(index)}, 'null')`])),
     checks: [],
     numbers: {},
-    select: (pieces) => Promise.resolve(selectRows(pieces, columns.length)),
+    query: (pieces) => selectRows(pieces, columns.length),
+    select: (pieces, _, work) => work(selectRows(pieces, columns.length)),
   };
 }

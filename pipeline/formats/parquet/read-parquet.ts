@@ -4,11 +4,11 @@ import { pipeline } from 'node:stream/promises';
 import type { Feed } from '../../../config/feed';
 import { Refusal } from '../finding';
 import { MAX_FOOTER_BYTES, MAX_ROW_GROUP_BYTES, MIB } from '../limits';
-import type { Layout, Piece } from '../piece';
+import type { Piece } from '../piece';
 import type { FileReader, Reading } from '../reading';
 import { readAll, type Source } from '../source';
 import { damagedParquet, queryParquet, readColumns, readFooter, readRowGroups, type RowGroup } from './footer';
-import { parquetLayout, type ParquetRows } from './layout';
+import { parquetLayout, type ParquetLayout, type ParquetRows } from './layout';
 
 /** A larger file is copied to scratch a few row groups at a time. */
 const COPIED_AT_ONCE_BYTES = 16 * MIB;
@@ -22,7 +22,7 @@ interface ParquetPosition {
 
 interface Shape {
   readonly rows: number;
-  readonly layout: Layout<ParquetRows>;
+  readonly layout: ParquetLayout;
 }
 
 /** The footer with its length and magic number. */
@@ -89,7 +89,7 @@ function stage(
     locate: (row) => ({ line: row }),
     discard: () => rm(content.file, { force: true }),
     async checkReadable(connection) {
-      const everyValue = `SELECT count(*)::DOUBLE AS found, max(hash(COLUMNS(*))) FROM (${await layout.select([piece], '')})`;
+      const everyValue = `SELECT count(*)::DOUBLE AS found, max(hash(COLUMNS(*))) FROM (${layout.query([piece])})`;
       const [result] = await queryParquet<{ found: number }>(connection, everyValue);
       if (result?.found !== rows) throw new Refusal(damagedParquet('its footer has the wrong number of rows'));
     },
@@ -98,7 +98,7 @@ function stage(
 }
 
 export function parquetReader(feed: Feed): FileReader {
-  const layouts = new Map<string, Layout<ParquetRows>>();
+  const layouts = new Map<string, ParquetLayout>();
 
   async function readShape({ connection }: Reading, file: string): Promise<Shape> {
     const footer = await readFooter(connection, file);

@@ -3,6 +3,7 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import { dataColumns } from '../../../config/feed';
 import { identifier, readParquet, text } from '../../sql';
 import { DELIVERY, DELIVERY_RANK, SOURCE_FILE, SOURCE_ROW } from '../../staged-columns';
+import type { CellTables } from '../cells/cell-tables';
 import { MIB } from '../limits';
 import { FILE, type Layout, type Piece, ROW } from '../piece';
 import type { Tally } from '../tally';
@@ -15,6 +16,7 @@ export interface ChunkSettings extends PlanSettings {
   readonly sampled: Set<Layout>;
   /** Where the last pass over a chunk left rows out, the next is likely to. */
   readonly history: { hadLeftovers: boolean };
+  readonly cellTables: CellTables;
   newScratchFile(): string;
 }
 
@@ -36,7 +38,6 @@ export class Chunk {
   part: string;
   hasFaults: boolean;
   private readonly tallies: Tally[];
-  private readonly records: string;
   private leftovers: Leftovers | undefined;
 
   constructor(
@@ -46,7 +47,6 @@ export class Chunk {
     private readonly pieces: readonly Piece[],
   ) {
     this.tallies = pieces.map(({ tally }) => tally);
-    this.records = settings.newScratchFile();
     this.part = `${settings.newScratchFile()}.parquet`;
     this.hasFaults = pieces.some(({ malformed }) => malformed.length > 0);
   }
@@ -54,8 +54,11 @@ export class Chunk {
   /** Writes the good rows to `part`. Only if that comes out short does a second pass look at the others. */
   async convert(): Promise<void> {
     const expected = sum(this.pieces.map(({ rows }) => rows));
-    if (expected === 0) return;
-    const source = await this.layout.select(this.pieces, this.records);
+    if (expected > 0)
+      await this.layout.select(this.pieces, this.settings.cellTables, (source) => this.convertRows(source, expected));
+  }
+
+  private async convertRows(source: string, expected: number): Promise<void> {
     const { sampled, history } = this.settings;
     if (!sampled.has(this.layout) && sum(this.pieces.map(({ bytes }) => bytes)) > SAMPLED_FROM_BYTES) {
       sampled.add(this.layout);
@@ -92,7 +95,7 @@ export class Chunk {
   /** The bad rows, in the order of their files and lines. */
   async *faults(): AsyncGenerator<Fault> {
     const malformed = this.pieces
-      .flatMap(({ tally, malformed }) => malformed.map((row) => ({ ...row, tally, holdsFile: false })))
+      .flatMap(({ tally, malformed }) => malformed.map((row) => ({ ...row, tally })))
       .reverse();
     const isBefore = (a: Fault | undefined, b: Fault): boolean =>
       a !== undefined && (a.tally.index - b.tally.index || a.row - b.row) < 0;
@@ -115,7 +118,7 @@ export class Chunk {
   }
 
   async discard(): Promise<void> {
-    await Promise.all([this.records, this.part].map((file) => rm(file, { force: true })));
+    await rm(this.part, { force: true });
   }
 
   private plan(): RowPlan {

@@ -6,7 +6,6 @@ import { FAULT, FILTERED, type PartialReading, type RowPlan } from './row-plan';
 
 export interface Fault extends BadRow {
   readonly tally: Tally;
-  readonly holdsFile: boolean;
 }
 
 export interface LeftoverColumns {

@@ -7,7 +7,7 @@ import type { Tally } from '../tally';
 import { Backlog } from './backlog';
 import { decode, type DecoderState } from './decode';
 import { countLineBreaks, LineRefusal } from './lines';
-import { BufferPool, Records, type TextLayout } from './records';
+import { type RecordMemory, recordMemory, Records, type TextLayout } from './records';
 import { type Bookmark, type Member, unpack } from './unpack';
 
 interface TableState {
@@ -38,7 +38,7 @@ interface TextPosition<State> {
 /** Reads one member of a file, from a position in it or from its start. */
 class MemberReader<State extends TableState> {
   private readonly backlog: Backlog;
-  private readonly pool = new BufferPool();
+  private readonly spare: RecordMemory[] = [];
   private records: Records;
   /** A table that needs more text is asked again when there is twice as much, which keeps the work linear. */
   private wanted = 0;
@@ -94,16 +94,13 @@ class MemberReader<State extends TableState> {
     const { records, table } = this;
     if (records.rows === 0 || !table.layout) return;
     if (!isLast) this.records = this.newRecords();
-    await this.reading.stage(records.toPiece(table.layout, isLast, this.pool));
+    await this.reading.stage(records.toPiece(table.layout, isLast, this.spare));
   }
 
   private newRecords(): Records {
     const { tally, source, fullBytes } = this.reading;
-    return new Records(
-      tally,
-      this.member.name,
-      this.pool.take(Math.ceil(Math.min(1.5 * source.size, 1.05 * fullBytes))),
-    );
+    const memory = this.spare.pop() ?? recordMemory(Math.ceil(Math.min(1.5 * source.size, 1.05 * fullBytes)));
+    return new Records(tally, this.member.name, memory);
   }
 }
 

@@ -1,150 +1,180 @@
-import { writeFile } from 'node:fs/promises';
-import { readPath, text as literal } from '../../sql';
+import {
+  ABSENT,
+  type CellRows,
+  FIRST_BOUND,
+  ROW_FIELDS,
+  ROW_OFFSET,
+  SPARE_BYTES,
+  TEXT_END,
+  TEXT_START,
+} from '../cells/cell-rows';
 import { type Finding, Refusal } from '../finding';
-import { MAX_ROW_BYTES, MIB } from '../limits';
-import { type BadRow, FILE, type Layout, type Piece, ROW } from '../piece';
+import { MAX_ROW_BYTES } from '../limits';
+import type { BadRow, Layout, Piece } from '../piece';
 import type { Tally } from '../tally';
-import { LF, ROW_TOO_LONG } from './lines';
+import { ROW_TOO_LONG } from './lines';
 
-/** How the records of a layout are written down for DuckDB. */
-export interface Dialect {
-  /** One ASCII character, perhaps followed by a space. */
-  readonly delimiter: string;
-  /** Empty if cells are never quoted. */
-  readonly quote: string;
-  /** Only the scanner knows it: DuckDB gets such rows with doubled quotes. */
-  readonly escape?: string | undefined;
+export type TextLayout = Layout<CellRows>;
+
+/** Where a row and its cells are in a text. */
+export interface SplitRow {
+  readonly start: number;
+  /** Before the line break. */
+  readonly end: number;
+  readonly cellCount: number;
+  /** The start and end of each cell. */
+  readonly bounds: Int32Array;
 }
 
-export interface TextLayout extends Layout<Buffer> {
-  readonly dialect: Dialect;
-  /** Undoes what the reader changed in a record's text. */
-  restore?(record: string): string;
+/** Writes the value that a stretch of `text` stands for to `output`, and returns its end. It is never longer. */
+export type Rewriter = (text: Buffer, start: number, end: number, output: Buffer, at: number) => number;
+
+/** Fresh memory costs more to touch than rows do to copy, so the pieces of a large file pass theirs on. */
+export interface RecordMemory {
+  text: Buffer;
+  rows: Int32Array;
+  bounds: Int32Array;
 }
 
-const ZERO = 0x30;
-const NINE = 0x39;
-/** A row's line, start and end. */
-const PLACE_FIELDS = 3;
+export const recordMemory = (textBytes: number): RecordMemory => ({
+  text: Buffer.allocUnsafe(textBytes + SPARE_BYTES),
+  rows: new Int32Array(128 * ROW_FIELDS),
+  bounds: new Int32Array(2048),
+});
 
-/** Lends the memory for records. Fresh memory costs more to touch than rows do to copy, so a large file reuses it. */
-export class BufferPool {
-  private readonly spare: Buffer[] = [];
-
-  take(size: number): Buffer {
-    return (this.spare.at(-1)?.length ?? 0) >= size ? (this.spare.pop() as Buffer) : Buffer.allocUnsafe(size);
-  }
-
-  giveBack(buffer: Buffer): void {
-    this.spare.push(buffer);
-  }
+export function grown(values: Int32Array, length: number): Int32Array {
+  const larger = new Int32Array(2 * length);
+  larger.set(values);
+  return larger;
 }
 
-/**
- * Collects a file's rows, each behind the number of its file and its own, and ending in LF. DuckDB is given only rows
- * that it can split, so it never has to guess or to skip one.
- */
+const NO_TEXT = Buffer.alloc(0);
+const LINE_BREAK_BYTES = 2;
+
+/** Collects a file's rows, split into cells, until there are enough for a piece. */
 export class Records {
   readonly malformed: BadRow[] = [];
   rows = 0;
-  bytes = 0;
-  private length = 0;
   private readonly firstRow: number;
-  private places = new Float64Array(128 * PLACE_FIELDS);
-  /** The two numbers before the last row, as text. */
-  private prefix: Buffer | undefined;
+  /** By a row's offset. */
+  private readonly lines: number[] = [];
+  private count = 0;
+  private textLength = 0;
+  private boundsLength = 0;
+  private malformedBytes = 0;
+  /** Rows that follow each other are copied in one go. These have their place in `memory`, but are not yet there. */
+  private uncopied = { text: NO_TEXT as Buffer, start: 0, end: 0 };
 
   constructor(
     private readonly tally: Tally,
     private readonly entry: string | undefined,
-    private buffer: Buffer,
+    private readonly memory: RecordMemory,
   ) {
     this.firstRow = tally.counts.rowsRead + 1;
   }
 
-  add(text: Buffer, start: number, end: number, line: number, delimiter: string): void {
+  get bytes(): number {
+    return this.textLength + this.boundsLength + this.malformedBytes;
+  }
+
+  add(text: Buffer, { start, end, cellCount, bounds: rowBounds }: SplitRow, line: number): void {
     if (end - start > MAX_ROW_BYTES) throw new Refusal({ ...ROW_TOO_LONG, line });
-    const prefix = this.nextPrefix(delimiter);
-    const from = this.length + prefix.length;
-    const to = from + end - start;
-    if (to >= this.buffer.length) this.buffer = Buffer.concat([this.buffer], 2 * to);
-    const { buffer, length } = this;
-    for (let at = 0; at < prefix.length; at += 1) buffer[length + at] = prefix[at] as number;
-    buffer.set(new Uint8Array(text.buffer, text.byteOffset + start, end - start), from);
-    buffer[to] = LF;
-    this.length = to + 1;
-    this.bytes += this.length - length;
-    this.place(line, from, to);
+    const { uncopied, memory, boundsLength } = this;
+    if (text !== uncopied.text || start - uncopied.end > LINE_BREAK_BYTES) {
+      this.copyRows(0);
+      uncopied.text = text;
+      uncopied.start = uncopied.end = start;
+    }
+    const shift = this.textLength - uncopied.end;
+    uncopied.end = end;
+    this.textLength = end + shift;
+    this.place(start + shift);
+
+    this.boundsLength += 2 * cellCount;
+    if (this.boundsLength > memory.bounds.length) memory.bounds = grown(memory.bounds, this.boundsLength);
+    const { bounds } = memory;
+    for (let at = 0; at < 2 * cellCount; at += 1) {
+      const bound = rowBounds[at] as number;
+      bounds[boundsLength + at] = bound === ABSENT ? ABSENT : bound + shift;
+    }
+    this.count += 1;
+    this.countRow(line);
   }
 
-  addMalformed(raw: string, line: number, finding: Finding): void {
+  /** Replaces a cell of the row that was added last. */
+  rewrite(cell: number, rewriter: Rewriter): void {
+    const { memory } = this;
+    const at = (memory.rows[(this.count - 1) * ROW_FIELDS + FIRST_BOUND] as number) + 2 * cell;
+    const start = memory.bounds[at] as number;
+    const end = memory.bounds[at + 1] as number;
+    this.copyRows(end - start);
+    memory.bounds[at] = this.textLength;
+    memory.bounds[at + 1] = this.textLength = rewriter(memory.text, start, end, memory.text, this.textLength);
+  }
+
+  addMalformed(raw: string, line: number, finding: Finding, holdsFile = false): void {
     if (raw.length > MAX_ROW_BYTES) throw new Refusal({ ...ROW_TOO_LONG, line });
-    this.malformed.push({ row: this.firstRow + this.rows, line, entry: this.entry, raw, finding });
-    this.prefix = undefined;
-    this.bytes += raw.length;
-    this.place(line, 0, 0);
+    this.malformed.push({ row: this.firstRow + this.rows, line, entry: this.entry, raw, finding, holdsFile });
+    this.malformedBytes += raw.length;
+    this.countRow(line);
   }
 
-  toPiece(layout: TextLayout, isLast: boolean, pool: BufferPool): Piece<Buffer> {
-    const { tally, entry, malformed, bytes, places, firstRow, buffer } = this;
+  toPiece(layout: TextLayout, isLast: boolean, spare: RecordMemory[]): Piece<CellRows> {
+    this.copyRows(0);
+    this.place(this.textLength);
+    const { tally, entry, malformed, bytes, lines, firstRow, count, memory } = this;
     return {
       tally,
       layout,
-      content: buffer.subarray(0, this.length),
+      content: { ...memory, fileIndex: tally.index, firstRow, count },
       bytes,
-      rows: this.rows - malformed.length,
+      rows: count,
       malformed,
       isLast,
       locate(row) {
-        const [line = 0, start, end] = places.subarray(PLACE_FIELDS * (row - firstRow));
-        const record = buffer.toString('utf8', start, end);
-        return { line, entry, raw: layout.restore?.(record) ?? record };
+        const at = ROW_FIELDS * (row - firstRow - countBefore(malformed, row));
+        const raw = memory.text.toString('utf8', memory.rows[at + TEXT_START], memory.rows[at + TEXT_END]);
+        return { line: lines[row - firstRow] as number, entry, raw };
       },
-      discard: () => pool.giveBack(buffer),
+      discard: () => void spare.push(memory),
     };
   }
 
-  private place(line: number, start: number, end: number): void {
-    const at = PLACE_FIELDS * this.rows;
-    if (at === this.places.length) {
-      const larger = new Float64Array(4 * at);
-      larger.set(this.places);
-      this.places = larger;
-    }
-    this.places[at] = line;
-    this.places[at + 1] = start;
-    this.places[at + 2] = end;
+  private place(start: number): void {
+    const { memory } = this;
+    const at = this.count * ROW_FIELDS;
+    if (at === memory.rows.length) memory.rows = grown(memory.rows, at);
+    const { rows } = memory;
+    rows[at + ROW_OFFSET] = this.rows;
+    rows[at + TEXT_START] = start;
+    rows[at + TEXT_END] = this.textLength;
+    rows[at + FIRST_BOUND] = this.boundsLength;
+  }
+
+  private countRow(line: number): void {
+    this.lines.push(line);
     this.rows += 1;
     this.tally.counts.rowsRead += 1;
   }
 
-  /** Counts up in the text, as an odometer does, which is much faster than spelling out each number. */
-  private nextPrefix(delimiter: string): Buffer {
-    const { prefix } = this;
-    if (prefix) {
-      let at = prefix.length - delimiter.length - 1;
-      while (prefix[at] === NINE) prefix[at--] = ZERO;
-      const digit = prefix[at] as number;
-      prefix[at] = digit + 1;
-      if (digit >= ZERO && digit < NINE) return prefix;
-    }
-    return (this.prefix = Buffer.from([this.tally.index, this.firstRow + this.rows, ''].join(delimiter)));
+  /** Also makes room for `moreBytes`. */
+  private copyRows(moreBytes: number): void {
+    const { memory, uncopied, textLength } = this;
+    const needed = textLength + moreBytes + SPARE_BYTES;
+    if (needed > memory.text.length) memory.text = Buffer.concat([memory.text], 2 * needed);
+    const { text, start, end } = uncopied;
+    if (end > start) memory.text.set(new Uint8Array(text.buffer, text.byteOffset + start, end - start), textLength - (end - start));
+    uncopied.text = NO_TEXT;
+    uncopied.start = uncopied.end = 0;
   }
 }
 
-/** Writes the pieces' records to `file`, and gives the query that reads their cells as text. */
-export async function selectRecords(
-  pieces: readonly Piece<Buffer>[],
-  file: string,
-  { delimiter, quote }: Dialect,
-  cells: readonly string[],
-): Promise<string> {
-  const [first, second] = pieces;
-  await writeFile(file, first && !second ? first.content : Buffer.concat(pieces.map(({ content }) => content)));
-  const columns = [`${FILE}: 'INTEGER'`, `${ROW}: 'BIGINT'`, ...cells.map((cell) => `${cell}: 'VARCHAR'`)];
-  // No cell without quotes can be a line break, so none is taken for NULL. A parallel read would guess where rows start.
-  return `FROM read_csv(${readPath(file)}, columns = {${columns.join(', ')}},
-    delim = ${literal(delimiter)}, quote = ${literal(quote)}, escape = ${literal(quote)}, new_line = '\\n',
-    nullstr = chr(10), allow_quoted_nulls = false, header = false, auto_detect = false, hive_partitioning = false,
-    parallel = false, max_line_size = ${MAX_ROW_BYTES + MIB}, buffer_size = ${MAX_ROW_BYTES + 2 * MIB})`;
+function countBefore(malformed: readonly BadRow[], row: number): number {
+  let [low, high] = [0, malformed.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((malformed[middle] as BadRow).row < row) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

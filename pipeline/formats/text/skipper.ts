@@ -17,13 +17,12 @@ export class Skipper {
     this.second = Math.imul(second, EACH_BYTE);
   }
 
-  /** Within the last word it may stop early. With `copy`, each byte also goes there, `shift` places on. */
-  skip(words: DataView, length: number, start: number, copy?: DataView, shift = 0): number {
+  /** Within the last word it may stop early. */
+  skip(words: DataView, length: number, start: number): number {
     const { first, second } = this;
     let at = start;
     for (; at + WORD_BYTES <= length; at += WORD_BYTES) {
       const word = words.getInt32(at, true);
-      copy?.setInt32(at + shift, word, true);
       // Subtracting sets the top bit of a byte that is too small, and of no ASCII byte before the first such.
       const found = (((word ^ first) - EACH_BYTE) | ((word ^ second) - EACH_BYTE) | (word - SPACES)) & ~word & TOP_BITS;
       if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);

@@ -1,0 +1,99 @@
+import { type Finding, listed, newColumns, quoted } from '../finding';
+import { wordsOf } from '../text/skipper';
+
+export const NO_CELL = -1;
+
+const WORD_BYTES = 4;
+/** Keys may be data, and then never come again. */
+const MOST_REMEMBERED = 20_000;
+
+/** Keys that differ only in case, spaces and `_` were most likely meant as the same. */
+const fold = (key: string): string => key.replace(/[ _]/g, '').toLowerCase();
+
+/** A key of an object, or a place in a list. */
+export class Member {
+  /** The cells that take its value, as text and as JSON. */
+  textCell = NO_CELL;
+  jsonCell = NO_CELL;
+  /** Set if a path leads through it. */
+  inner: Members | undefined = undefined;
+  /** The last visit to an object that met it. */
+  metIn = 0;
+  /** The key that followed it last time, and most likely will again. */
+  next: Member | undefined = undefined;
+  /** Of the key in quotes. */
+  readonly length: number;
+  private readonly spelling: DataView;
+
+  constructor(
+    readonly name: string,
+    /** For an undeclared key, the declared ones that it may be a misspelling of. */
+    readonly resembles?: readonly Member[],
+  ) {
+    this.spelling = wordsOf(Buffer.from(JSON.stringify(name)));
+    this.length = this.spelling.byteLength;
+  }
+
+  isAt(words: DataView, textLength: number, start: number): boolean {
+    const { spelling, length } = this;
+    if (start + length > textLength) return false;
+    let at = 0;
+    for (; at + WORD_BYTES <= length; at += WORD_BYTES)
+      if (words.getInt32(start + at, true) !== spelling.getInt32(at, true)) return false;
+    for (; at < length; at += 1) if (words.getInt8(start + at) !== spelling.getInt8(at)) return false;
+    return true;
+  }
+}
+
+/** What may be in the line itself, or in a value that a path leads through. */
+export class Members {
+  /** The key that came first last time. */
+  next: Member | undefined = undefined;
+  readonly declared = new Map<string, Member>();
+  private readonly byFoldedName = new Map<string, Member[]>();
+  private readonly undeclared = new Map<string, Member>();
+
+  declare(name: string): Member {
+    let member = this.declared.get(name);
+    if (member) return member;
+    this.declared.set(name, (member = new Member(name)));
+    this.byFoldedName.set(fold(name), [...(this.byFoldedName.get(fold(name)) ?? []), member]);
+    return member;
+  }
+
+  named(name: string): Member {
+    let member = this.declared.get(name) ?? this.undeclared.get(name);
+    if (!member) this.undeclared.set(name, (member = new Member(name, this.byFoldedName.get(fold(name)) ?? [])));
+    return member;
+  }
+
+  /** To be called between visits. */
+  forgetIfMany(): void {
+    if (this.undeclared.size <= MOST_REMEMBERED) return;
+    this.undeclared.clear();
+    for (const link of [this, ...this.declared.values()]) link.next = undefined;
+  }
+}
+
+export const repeatedField = ({ name }: Member): Finding => ({
+  code: 'repeated-field',
+  cause: `the field ${quoted(name)} is repeated`,
+  fix: 'Give each field once',
+});
+
+/** An undeclared key that looks like a declared one, which the visit did not meet. */
+export function misspeltField(undeclared: readonly Member[], visit: number): Finding | undefined {
+  for (const { name, resembles } of undeclared) {
+    const meant = resembles?.find(({ metIn }) => metIn !== visit);
+    if (!meant) continue;
+    return {
+      code: 'misspelt-field',
+      cause: `the field ${quoted(name)} is not spelled like the declared ${quoted(meant.name)}`,
+      fix: `Correct the field, or add this spelling to the column's "aliases"`,
+    };
+  }
+  return undefined;
+}
+
+export const newFields = (undeclared: readonly Member[]): Finding =>
+  newColumns(listed(undeclared.map(({ name }) => name)));
