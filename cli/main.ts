@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { collectGarbageSeldom } from '../pipeline/garbage';
 import { Channel } from './output/terminal';
 import { runProgram } from './program';

@@ -5,7 +5,8 @@ export type DuckDbOptions = Readonly<Record<string, string>>;
 /** Opens DuckDB with extension downloads off. The library loads on first use, as most steps never need it. */
 export async function openDuckDb(file: string, options: DuckDbOptions = {}): Promise<DuckDBInstance> {
   const { DuckDBInstance } = await import('@duckdb/node-api');
-  return DuckDBInstance.create(file, { autoinstall_known_extensions: 'false', ...options });
+  // Every file is local, so threads that wait for input would only take time to start and to stop.
+  return DuckDBInstance.create(file, { autoinstall_known_extensions: 'false', async_threads: '0', ...options });
 }
 
 export async function withConnection<T>(

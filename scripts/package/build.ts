@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build, type Plugin } from 'esbuild';
+import { bytecodeOf } from './bytecode';
 import { configJsonSchema } from './config-schema';
 import { configTypes } from './config-types';
 import { notices } from './notices';
@@ -46,7 +47,8 @@ async function buildPackage(): Promise<void> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: {
-      cli: 'cli/main.ts',
+      commands: 'cli/main.ts',
+      cli: 'cli/launcher.ts',
       'convert-process': 'adapters/local/convert-process.ts',
       index: 'config/define.ts',
       stacks: 'stacks/index.ts',
@@ -56,6 +58,7 @@ async function buildPackage(): Promise<void> {
     platform: 'node',
     target: 'node20.19',
     external: NOT_BUNDLED,
+    define: { BUILT_WITH: JSON.stringify(`${process.version} ${process.arch}`) },
     // Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
@@ -67,7 +70,11 @@ async function buildPackage(): Promise<void> {
     write: false,
   });
   mkdirSync(dist, { recursive: true });
-  for (const { path: file, contents } of outputFiles) publish(path.basename(file), contents);
+  for (const { path: file, contents, text } of outputFiles) {
+    const name = path.basename(file);
+    if (name === 'commands.js') publish(`${name}.bytecode`, bytecodeOf(text));
+    publish(name, contents);
+  }
   publish('THIRD-PARTY-NOTICES.txt', notices(root, Object.keys(metafile.inputs)));
 
   const schema = configJsonSchema();

@@ -1,5 +1,7 @@
 /** The start of a cell that is NULL. */
 export const ABSENT = -1;
+/** In the place of a cell's index. */
+export const NO_CELL = -1;
 
 /** The fields of a row in `CellRows.rows`. */
 export const ROW_OFFSET = 0;
@@ -44,7 +46,7 @@ export function* batchesOf(sources: readonly CellRows[], size: number): Generato
   let batch: Stretch[] = [];
   let [batchRow, batchByte] = [0, 0];
   for (const source of sources) {
-    for (let from = 0; from < source.count; ) {
+    for (let from = 0; from < source.count;) {
       const to = Math.min(from + size - batchRow, source.count);
       batch.push({ source, from, to, batchRow, batchByte });
       batchRow += to - from;

@@ -1,6 +1,7 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { DataChunk } from '@duckdb/node-bindings';
 import { cellAt, FILE, ROW } from '../piece';
+import { WORD_BYTES } from '../text/skipper';
 import { batchesOf, type CellRows, type Stretch, textOf } from './cell-rows';
 import { STRING_WORDS, VectorImage } from './vectors';
 
@@ -15,7 +16,6 @@ export interface CellTable {
 const FUNCTION = 'scanned_cells';
 /** The column that owns a batch's text, for as long as DuckDB works on the batch. */
 const TEXT = '_batch_text';
-const WORD_BYTES = 4;
 const STRING_BYTES = STRING_WORDS * WORD_BYTES;
 
 /** Lets queries read the cells that a scanner has found, so that DuckDB need not split the text a second time. */

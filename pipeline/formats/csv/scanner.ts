@@ -1,4 +1,5 @@
-import { countLineBreaks, CR, LF, nextLineStart } from '../text/lines';
+import { CR, LF, SPACE } from '../text/ascii';
+import { countLineBreaks, nextLineStart } from '../text/lines';
 import { grown, type Rewriter, type SplitRow } from '../text/records';
 import { Skipper, wordsOf } from '../text/skipper';
 
@@ -10,7 +11,6 @@ export interface Dialect {
   readonly escape?: string | undefined;
 }
 
-const SPACE = 0x20;
 const NO_BYTE = -1;
 const NO_BREAK_SPACE = 0xc2a0;
 const IDEOGRAPHIC_SPACE = 0xe38080;
@@ -43,8 +43,6 @@ export class CsvScanner implements SplitRow {
   private readonly quote: number;
   private readonly escape: number;
   private readonly padding: number;
-  /** 1 for the bytes that end a cell without quotes. */
-  private readonly stops = new Uint8Array(256);
   private readonly inCell: Skipper;
   private readonly inQuotes: Skipper;
 
@@ -54,7 +52,6 @@ export class CsvScanner implements SplitRow {
     this.quote = byteOf(dialect.quote);
     this.escape = byteOf(dialect.escape);
     this.padding = this.delimiter === SPACE ? NO_BYTE : SPACE;
-    for (const byte of [this.delimiter, LF, CR]) this.stops[byte] = 1;
     this.inCell = new Skipper(this.delimiter);
     this.inQuotes = new Skipper(Math.max(this.quote, 0), Math.max(this.escape, 0));
   }
@@ -62,7 +59,8 @@ export class CsvScanner implements SplitRow {
   /** False if a quote is still open at the end of `text`. */
   scan(text: Buffer, start: number): boolean {
     if (text !== this.text) [this.text, this.words] = [text, wordsOf(text)];
-    const { stops, quote, padding, delimiter, isSpaced, words, inCell } = this;
+    let { bounds } = this;
+    const { quote, padding, delimiter, isSpaced, words, inCell } = this;
     const { length } = text;
     this.start = start;
     this.lineBreaks = 0;
@@ -70,18 +68,20 @@ export class CsvScanner implements SplitRow {
     if (this.escapedCells.length > 0) this.escapedCells = [];
     let at = start;
     for (let cell = 0; ; cell += 1) {
-      if (2 * cell === this.bounds.length) this.bounds = grown(this.bounds, 2 * cell);
+      if (2 * cell === bounds.length) bounds = this.bounds = grown(bounds, 2 * cell);
       const cellStart = at;
-      if (at < length && (text[at] === quote || text[at] === padding)) at = this.passQuotes(at, cell);
+      const first = at < length ? text[at] : LF;
+      if (first === quote || first === padding) at = this.passQuotes(at, cell);
       if (at < 0) return false;
       const isQuoted = at > cellStart;
       if (!isQuoted) at = inCell.skip(words, length, at);
-      while (at < length && stops[text[at] as number] === 0) at += 1;
+      let stop = at < length ? text[at] : LF;
+      while (stop !== delimiter && stop !== LF && stop !== CR) stop = ++at < length ? text[at] : LF;
       if (!isQuoted) {
-        this.bounds[2 * cell] = cellStart;
-        this.bounds[2 * cell + 1] = at;
+        bounds[2 * cell] = cellStart;
+        bounds[2 * cell + 1] = at;
       }
-      if (at === length || text[at] !== delimiter) {
+      if (stop !== delimiter) {
         this.cellCount = cell + 1;
         this.end = at;
         this.next = nextLineStart(text, at);
@@ -174,13 +174,13 @@ export class CsvScanner implements SplitRow {
   /** Inside quotes, such a byte is dropped and the next one is text. */
   private isEscapeAt(text: Buffer, at: number): boolean {
     const { quote, escape } = this;
-    if (at + 1 === text.length) return false;
-    const next = text[at + 1];
-    return text[at] === escape ? next === quote || next === escape : text[at] === quote && next === quote;
+    const next = at + 1 < text.length ? text[at + 1] : LF;
+    return (next === quote && text[at] === quote) || ((next === quote || next === escape) && text[at] === escape);
   }
 
   private endsCell(at: number): boolean {
-    return at >= this.text.length || this.stops[this.text[at] as number] === 1;
+    const byte = at < this.text.length ? this.text[at] : LF;
+    return byte === this.delimiter || byte === LF || byte === CR;
   }
 
   private passSpace(at: number): number {

@@ -36,7 +36,8 @@ function isGroupTotalRow(cells: readonly string[]): boolean {
 }
 
 /** The first three bytes, in any letter case. They spare nearly every row a closer look. */
-const startOf = (text: Buffer, at = 0): number => text.readUIntLE(at, 3) | 0x202020;
+const startOf = (text: Buffer, at = 0): number =>
+  (text[at] as number) | ((text[at + 1] as number) << 8) | ((text[at + 2] as number) << 16) | 0x202020;
 const LABEL_STARTS = new Set([...SUBTOTAL_LABELS, ...TOTAL_LABELS].map((label) => startOf(Buffer.from(label))));
 
 /** Whether the scanned row is a total wherever it stands. */

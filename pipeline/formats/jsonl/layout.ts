@@ -1,9 +1,10 @@
 import type { Feed, FeedColumn } from '../../../config/feed';
+import { NO_CELL } from '../cells/cell-rows';
 import { echoedColumns, fileColumns, namesOf } from '../column-matching';
 import { listed } from '../finding';
 import { cellAt, type RowCheck } from '../piece';
 import type { TextLayout } from '../text/records';
-import { Members, NO_CELL } from './members';
+import { Members } from './members';
 
 /** Which cell each of a line's values goes to. */
 export interface LineShape {

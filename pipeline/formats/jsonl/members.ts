@@ -1,9 +1,7 @@
+import { NO_CELL } from '../cells/cell-rows';
 import { type Finding, listed, newColumns, quoted } from '../finding';
-import { wordsOf } from '../text/skipper';
+import { WORD_BYTES, wordsOf } from '../text/skipper';
 
-export const NO_CELL = -1;
-
-const WORD_BYTES = 4;
 /** Keys may be data, and then never come again. */
 const MOST_REMEMBERED = 20_000;
 

@@ -1,12 +1,12 @@
 import type { Feed } from '../../../config/feed';
 import type { TextFormat } from '../../../config/format';
 import type { FileReader } from '../reading';
+import { OPEN_OBJECT } from '../text/ascii';
 import { lineEnd, nextLineStart } from '../text/lines';
 import { textReader } from '../text/read-text';
 import type { Records } from '../text/records';
 import { jsonlLayout } from './layout';
 import { LineScanner } from './scanner';
-import { OPEN_OBJECT } from './tokens';
 
 /** White space includes the byte order mark of a file that was joined to another. */
 const indentOf = (line: string): number => Buffer.byteLength(/^[\s\cZ]*/.exec(line)?.[0] ?? '');
@@ -37,7 +37,7 @@ export function jsonlReader(feed: Feed, format: TextFormat): FileReader {
     state,
     layout,
     take(text, records) {
-      for (let start = 0; start < text.length; )
+      for (let start = 0; start < text.length;)
         start = nextLineStart(text, takeLine(scanner, text, start, state.line++, records));
       return text.length;
     },

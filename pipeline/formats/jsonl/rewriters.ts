@@ -1,5 +1,6 @@
+import { BACKSLASH, CLOSE_OBJECT, COMMA, OPEN_OBJECT, QUOTE } from '../text/ascii';
 import type { Rewriter } from '../text/records';
-import { BACKSLASH, CLOSE_OBJECT, COMMA, isSpace, OPEN_OBJECT, QUOTE } from './tokens';
+import { isSpace } from './tokens';
 
 /** The string from the quote at `start` up to the one before `end`. */
 export const stringAt = (text: Buffer, start: number, end: number): string =>

@@ -1,26 +1,26 @@
-import { ABSENT } from '../cells/cell-rows';
+import { ABSENT, NO_CELL } from '../cells/cell-rows';
 import type { Finding } from '../finding';
 import { MAX_JSON_DEPTH } from '../limits';
-import { CR, LF, lineEnd } from '../text/lines';
-import type { Rewriter, SplitRow } from '../text/records';
-import { wordsOf } from '../text/skipper';
-import type { LineShape } from './layout';
-import { type Member, type Members, misspeltField, newFields, NO_CELL, repeatedField } from './members';
-import { compact, onlyMembers, stringAt, unescape } from './rewriters';
 import {
   CLOSE_LIST,
   CLOSE_OBJECT,
   COLON,
   COMMA,
+  CR,
   INVALID,
+  LF,
   OPEN_LIST,
   OPEN_OBJECT,
-  passBareValue,
   QUOTE,
-  Tokens,
-} from './tokens';
-
-const NULL_START = 0x6e;
+  SMALL_N,
+} from '../text/ascii';
+import { lineEnd } from '../text/lines';
+import type { Rewriter, SplitRow } from '../text/records';
+import { wordsOf } from '../text/skipper';
+import type { LineShape } from './layout';
+import { type Member, type Members, misspeltField, newFields, repeatedField } from './members';
+import { compact, onlyMembers, stringAt, unescape } from './rewriters';
+import { passBareValue, Tokens } from './tokens';
 
 const NOT_JSON: Finding = {
   code: 'not-json',
@@ -82,7 +82,7 @@ export class LineScanner implements SplitRow {
     if (first === QUOTE) end = tokens.passString(text, this.words, start);
     else if (first === OPEN_OBJECT || first === OPEN_LIST) end = this.passNested(start, member?.inner, depth + 1);
     else end = passBareValue(text, start);
-    if (!member || end === INVALID || first === NULL_START) return end;
+    if (!member || end === INVALID || first === SMALL_N) return end;
 
     const isCompact = escapes === tokens.escapes && spaces === tokens.spaces;
     if (first === QUOTE) this.take(member.textCell, start + 1, end - 1, isCompact ? undefined : unescape);

@@ -1,27 +1,19 @@
+import {
+  BACKSLASH,
+  INVALID,
+  LOWER_CASE,
+  MINUS,
+  NINE,
+  PLUS,
+  POINT,
+  QUOTE,
+  SMALL_E,
+  SMALL_U,
+  SPACE,
+  TAB,
+  ZERO,
+} from '../text/ascii';
 import { Skipper } from '../text/skipper';
-
-/** In the place of an end: what starts there is not JSON. */
-export const INVALID = -1;
-
-export const QUOTE = 0x22;
-export const COMMA = 0x2c;
-export const COLON = 0x3a;
-export const BACKSLASH = 0x5c;
-export const OPEN_LIST = 0x5b;
-export const CLOSE_LIST = 0x5d;
-export const OPEN_OBJECT = 0x7b;
-export const CLOSE_OBJECT = 0x7d;
-
-const TAB = 0x09;
-const SPACE = 0x20;
-const PLUS = 0x2b;
-const MINUS = 0x2d;
-const POINT = 0x2e;
-const ZERO = 0x30;
-const NINE = 0x39;
-const LOWER_CASE = 0x20;
-const EXPONENT = 0x65;
-const UNICODE_ESCAPE = 0x75;
 
 const SHORT_ESCAPES = Buffer.from('"\\/bfnrt');
 const HEX_VALUES = Int32Array.from({ length: 256 }, (_, byte) => {
@@ -55,13 +47,13 @@ export function passBareValue(text: Buffer, start: number): number {
   let at = text[first] === ZERO ? first + 1 : passDigits(text, first);
   if (at === INVALID) return passWord(text, start);
   if (text[at] === POINT) at = passDigits(text, at + 1);
-  if (at === INVALID || ((text[at] ?? 0) | LOWER_CASE) !== EXPONENT) return at;
+  if (at === INVALID || ((text[at] ?? 0) | LOWER_CASE) !== SMALL_E) return at;
   return passDigits(text, at + (text[at + 1] === PLUS || text[at + 1] === MINUS ? 2 : 1));
 }
 
 /** The UTF-16 unit that `\uXXXX` stands for. Anything else gives a negative number. */
 function unitAt(text: Buffer, start: number): number {
-  if (text[start] !== BACKSLASH || text[start + 1] !== UNICODE_ESCAPE) return INVALID;
+  if (text[start] !== BACKSLASH || text[start + 1] !== SMALL_U) return INVALID;
   let unit = 0;
   for (let at = start + 2; at < start + 6; at += 1) unit = (unit << 4) | (HEX_VALUES[text[at] ?? 0] as number);
   return unit;
@@ -88,7 +80,7 @@ export class Tokens {
   passString(text: Buffer, words: DataView, start: number): number {
     const { length } = text;
     if (text[start] !== QUOTE) return INVALID;
-    for (let at = start + 1; at !== INVALID; ) {
+    for (let at = start + 1; at !== INVALID;) {
       at = inString.skip(words, length, at);
       const byte = at < length ? (text[at] as number) : 0;
       if (byte === QUOTE) return at + 1;

@@ -20,7 +20,8 @@ export interface DecoderState {
   isUtf8RuledOut: boolean;
 }
 
-const BLOCK_BYTES = 64 * 1024;
+/** V8 takes fresh memory for each string of 128 KiB or more. */
+const BLOCK_BYTES = 48 * 1024;
 const DOS_END_OF_FILE = 0x1a;
 const SHIFT_TO_KANJI = Buffer.from('\x1b$B');
 
@@ -168,10 +169,12 @@ export async function* decode(input: AsyncIterable<Buffer>, state: DecoderState,
     const cutAt = lineCutter(state.encoding);
     let rest: Buffer = Buffer.alloc(0);
     for await (const chunk of bytes) {
-      for (let start = 0; start < chunk.length;) {
+      for (let end = 0; end < chunk.length;) {
+        const start = end - rest.length;
         // Steps grow with a long line, so that it is not searched over and over.
-        const step = chunk.subarray(start, (start += Math.max(BLOCK_BYTES, rest.length)));
-        rest = rest.length === 0 ? step : Buffer.concat([rest, step]);
+        end += Math.max(BLOCK_BYTES, rest.length);
+        rest =
+          start >= 0 ? chunk.subarray(start, end) : Buffer.concat([rest, chunk.subarray(start + rest.length, end)]);
         const cut = cutAt(rest);
         if (cut === 0 && rest.length > 2 * MAX_ROW_BYTES) throw new LineRefusal(ROW_TOO_LONG);
         if (cut === 0) continue;

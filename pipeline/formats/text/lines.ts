@@ -1,8 +1,6 @@
 import { type Finding, Refusal } from '../finding';
 import { MAX_ROW_BYTES, MIB } from '../limits';
-
-export const LF = 0x0a;
-export const CR = 0x0d;
+import { CR, LF } from './ascii';
 
 /** Where the line that starts at `start` ends, before its CRLF, LF or CR. */
 export function lineEnd(text: Buffer, start: number): number {

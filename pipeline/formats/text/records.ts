@@ -34,16 +34,18 @@ export interface RecordMemory {
   text: Buffer;
   rows: Int32Array;
   bounds: Int32Array;
+  lines: Float64Array;
 }
 
 export const recordMemory = (textBytes: number): RecordMemory => ({
   text: Buffer.allocUnsafe(textBytes + SPARE_BYTES),
   rows: new Int32Array(128 * ROW_FIELDS),
   bounds: new Int32Array(2048),
+  lines: new Float64Array(128),
 });
 
-export function grown(values: Int32Array, length: number): Int32Array {
-  const larger = new Int32Array(2 * length);
+export function grown<Values extends Int32Array | Float64Array>(values: Values, length: number): Values {
+  const larger = new (values.constructor as new (length: number) => Values)(4 * length);
   larger.set(values);
   return larger;
 }
@@ -56,8 +58,6 @@ export class Records {
   readonly malformed: BadRow[] = [];
   rows = 0;
   private readonly firstRow: number;
-  /** By a row's offset. */
-  private readonly lines: number[] = [];
   private count = 0;
   private textLength = 0;
   private boundsLength = 0;
@@ -97,8 +97,8 @@ export class Records {
       const bound = rowBounds[at] as number;
       bounds[boundsLength + at] = bound === ABSENT ? ABSENT : bound + shift;
     }
-    this.count += 1;
-    this.countRow(line);
+    memory.lines[this.count++] = line;
+    this.countRow();
   }
 
   /** Replaces a cell of the row that was added last. */
@@ -116,25 +116,26 @@ export class Records {
     if (raw.length > MAX_ROW_BYTES) throw new Refusal({ ...ROW_TOO_LONG, line });
     this.malformed.push({ row: this.firstRow + this.rows, line, entry: this.entry, raw, finding, holdsFile });
     this.malformedBytes += raw.length;
-    this.countRow(line);
+    this.countRow();
   }
 
   toPiece(layout: TextLayout, isLast: boolean, spare: RecordMemory[]): Piece<CellRows> {
     this.copyRows(0);
     this.place(this.textLength);
-    const { tally, entry, malformed, bytes, lines, firstRow, count, memory } = this;
+    const { tally, entry, malformed, bytes, firstRow, count, memory } = this;
     return {
       tally,
       layout,
-      content: { ...memory, fileIndex: tally.index, firstRow, count },
+      content: { text: memory.text, rows: memory.rows, bounds: memory.bounds, fileIndex: tally.index, firstRow, count },
       bytes,
       rows: count,
       malformed,
       isLast,
       locate(row) {
-        const at = ROW_FIELDS * (row - firstRow - countBefore(malformed, row));
+        const index = row - firstRow - countBefore(malformed, row);
+        const at = ROW_FIELDS * index;
         const raw = memory.text.toString('utf8', memory.rows[at + TEXT_START], memory.rows[at + TEXT_END]);
-        return { line: lines[row - firstRow] as number, entry, raw };
+        return { line: memory.lines[index] as number, entry, raw };
       },
       discard: () => void spare.push(memory),
     };
@@ -143,7 +144,8 @@ export class Records {
   private place(start: number): void {
     const { memory } = this;
     const at = this.count * ROW_FIELDS;
-    if (at === memory.rows.length) memory.rows = grown(memory.rows, at);
+    if (at === memory.rows.length)
+      [memory.rows, memory.lines] = [grown(memory.rows, at), grown(memory.lines, this.count)];
     const { rows } = memory;
     rows[at + ROW_OFFSET] = this.rows;
     rows[at + TEXT_START] = start;
@@ -151,8 +153,7 @@ export class Records {
     rows[at + FIRST_BOUND] = this.boundsLength;
   }
 
-  private countRow(line: number): void {
-    this.lines.push(line);
+  private countRow(): void {
     this.rows += 1;
     this.tally.counts.rowsRead += 1;
   }
@@ -163,7 +164,8 @@ export class Records {
     const needed = textLength + moreBytes + SPARE_BYTES;
     if (needed > memory.text.length) memory.text = Buffer.concat([memory.text], 2 * needed);
     const { text, start, end } = uncopied;
-    if (end > start) memory.text.set(new Uint8Array(text.buffer, text.byteOffset + start, end - start), textLength - (end - start));
+    if (end > start)
+      memory.text.set(new Uint8Array(text.buffer, text.byteOffset + start, end - start), textLength - (end - start));
     uncopied.text = NO_TEXT;
     uncopied.start = uncopied.end = 0;
   }

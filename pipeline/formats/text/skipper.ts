@@ -2,7 +2,7 @@ const EACH_BYTE = 0x01010101;
 const SPACES = 0x20 * EACH_BYTE;
 const TOP_BITS = (0x80 * EACH_BYTE) | 0;
 
-const WORD_BYTES = 4;
+export const WORD_BYTES = 4;
 
 /** A view of a text in which a `Skipper` reads a word at a time. */
 export const wordsOf = (text: Buffer): DataView => new DataView(text.buffer, text.byteOffset, text.length);

@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import Module from 'node:module';
+import path from 'node:path';
+import { Script } from 'node:vm';
+
+// The built command: it runs the bundle of `main.ts` from the bytecode that the build left, a sixth of a small run.
+
+/** Set by the build. Bytecode suits only the Node that made it. */
+declare const BUILT_WITH: string;
+
+const filename = path.join(__dirname, 'commands.js');
+const script = new Script(Module.wrap(readFileSync(filename, 'utf8')), {
+  filename,
+  cachedData: BUILT_WITH === `${process.version} ${process.arch}` ? readFileSync(`${filename}.bytecode`) : undefined,
+});
+Reflect.apply(script.runInThisContext() as () => void, undefined, [exports, require, module, filename, __dirname]);
