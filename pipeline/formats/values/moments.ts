@@ -113,7 +113,21 @@ function fromUnix(value: string, digits: number, { timeZone }: ValueRules): stri
   return `CASE WHEN ${matches(value, shape)} THEN ${inZone(`make_timestamptz(${microseconds})`, timeZone)} END`;
 }
 
+const FIXED_DAYS = ['%Y-%m-%d', '%Y/%m/%d'];
+const FIXED_MOMENTS = [...FIXED_DAYS.map((day) => `${day} %H:%M:%S`), '%Y-%m-%dT%H:%M:%S'];
+
 export const momentReader: TextReader = {
+  // LIKE is several times as fast as a regular expression, and leaves strptime no room for a short year.
+  fixedWidth(cell, rules) {
+    const isDate = rules.type === 'date';
+    const clauses = (isDate ? FIXED_DAYS : FIXED_MOMENTS).map((format) => {
+      const shape = format.replace('%Y', '____').replace(/%./g, '__');
+      return `WHEN ${cell} LIKE ${text(shape)} AND ${cell} >= '1' THEN try_strptime(${cell}, ${text(format)})`;
+    });
+    const value = `CASE ${clauses.join(' ')} END`;
+    return isDate ? `CAST(${value} AS DATE)` : fromWallClock(value, rules);
+  },
+
   // A declared format may put the day where the plain spelling has the month.
   plain: (cell, rules) => (rules.format === undefined ? plainSpellings(cell, rules) : ''),
 

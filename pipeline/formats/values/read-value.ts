@@ -57,7 +57,9 @@ export function readText(cell: string, rules: ValueRules, spellings: Spellings =
     const value = given('_t', tidy(cell), (tidied) => reader.any(tidied, rules));
     clauses.push(`ELSE ${unlessNullText(`trim(${cell})`, rules, value)}`);
   }
-  return unlessNullText(cell, rules, `CASE ${clauses.join(' ')} END`);
+  const value = `CASE ${clauses.join(' ')} END`;
+  const shortcut = hasPlainSpellings(rules) && reader.fixedWidth?.(cell, rules);
+  return unlessNullText(cell, rules, shortcut ? `coalesce(${shortcut}, ${value})` : value);
 }
 
 /** SQL that is true if the text means NULL. */

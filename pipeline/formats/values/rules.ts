@@ -20,6 +20,8 @@ export interface ValueRules {
 
 /** How one family of types is read from text. Each gives SQL whose value is NULL if the text does not fit. */
 export interface TextReader {
+  /** A shortcut for some of the plain spellings. Where it gives NULL, they are all tried. */
+  fixedWidth?(cell: string, rules: ValueRules): string;
   /** `WHEN … THEN …` clauses for the spellings that machines write. They are cheap to plan and to run. */
   plain(cell: string, rules: ValueRules): string;
   /** More such clauses, for what people write most. They only save `any` some work. */
