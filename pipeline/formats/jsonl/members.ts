@@ -4,6 +4,8 @@ import { WORD_BYTES, wordsOf } from '../text/skipper';
 
 /** Keys may be data, and then never come again. */
 const MOST_REMEMBERED = 20_000;
+const KEY_HASHES = 2 ** 16;
+const NO_SPELLING = wordsOf(Buffer.alloc(0));
 
 /** Keys that differ only in case, spaces and `_` were most likely meant as the same. */
 const fold = (key: string): string => key.replace(/[ _]/g, '').toLowerCase();
@@ -19,16 +21,18 @@ export class Member {
   metIn = 0;
   /** The key that followed it last time, and most likely will again. */
   next: Member | undefined = undefined;
-  /** Of the key in quotes. */
-  readonly length: number;
-  private readonly spelling: DataView;
+  /** The key as it was last written, with its quotes and any escapes. It is set before `isAt` is asked. */
+  private spelling = NO_SPELLING;
+  length = 0;
 
   constructor(
     readonly name: string,
     /** For an undeclared key, the declared ones that it may be a misspelling of. */
     readonly resembles?: readonly Member[],
-  ) {
-    this.spelling = wordsOf(Buffer.from(JSON.stringify(name)));
+  ) {}
+
+  spellAs(key: string): void {
+    this.spelling = wordsOf(Buffer.from(key));
     this.length = this.spelling.byteLength;
   }
 
@@ -50,6 +54,8 @@ export class Members {
   readonly declared = new Map<string, Member>();
   private readonly byFoldedName = new Map<string, Member[]>();
   private readonly undeclared = new Map<string, Member>();
+  /** By a hash of their bytes, which spares making a string of a key that comes out of turn. */
+  private readonly recent = new Map<number, Member>();
 
   declare(name: string): Member {
     let member = this.declared.get(name);
@@ -59,7 +65,20 @@ export class Members {
     return member;
   }
 
-  named(name: string): Member {
+  /** The member that the key from `start` to `end` names, quotes included. */
+  spelledAt(text: Buffer, words: DataView, start: number, end: number): Member {
+    let hash = 0;
+    for (let at = start; at < end; at += 1) hash = (Math.imul(hash, 31) + (text[at] as number)) & (KEY_HASHES - 1);
+    const recent = this.recent.get(hash);
+    if (recent?.isAt(words, end, start)) return recent;
+    const key = text.toString('utf8', start, end);
+    const member = this.named(JSON.parse(key) as string);
+    member.spellAs(key);
+    this.recent.set(hash, member);
+    return member;
+  }
+
+  private named(name: string): Member {
     let member = this.declared.get(name) ?? this.undeclared.get(name);
     if (!member) this.undeclared.set(name, (member = new Member(name, this.byFoldedName.get(fold(name)) ?? [])));
     return member;
@@ -69,6 +88,7 @@ export class Members {
   forgetIfMany(): void {
     if (this.undeclared.size <= MOST_REMEMBERED) return;
     this.undeclared.clear();
+    this.recent.clear();
     for (const link of [this, ...this.declared.values()]) link.next = undefined;
   }
 }

@@ -1,31 +1,40 @@
-import { BACKSLASH, CLOSE_OBJECT, COMMA, OPEN_OBJECT, QUOTE } from '../text/ascii';
+import { BACKSLASH, CLOSE_OBJECT, COMMA, OPEN_OBJECT, QUOTE, SPACE } from '../text/ascii';
 import type { Rewriter } from '../text/records';
+import { escapedAt, escapeEnd, writeCodePoint } from './escapes';
 import { isSpace } from './tokens';
 
-/** The string from the quote at `start` up to the one before `end`. */
-export const stringAt = (text: Buffer, start: number, end: number): string =>
-  JSON.parse(text.toString('utf8', start, end)) as string;
-
 /** For what stands between a string's quotes. */
-export const unescape: Rewriter = (text, start, end, output, at) =>
-  at + output.write(stringAt(text, start - 1, end + 1), at);
+export const unescape: Rewriter = (text, start, end, output, from) => {
+  let to = from;
+  for (let at = start; at < end;) {
+    if (text[at] === BACKSLASH) {
+      const codePoint = escapedAt(text, at);
+      to = writeCodePoint(codePoint, output, to);
+      at = escapeEnd(text, at, codePoint);
+    } else output[to++] = text[at++] as number;
+  }
+  return to;
+};
 
-/** Drops white space and needless escapes. Numbers keep their digits, as they would not in `JSON.parse`. */
+const needsEscape = (codePoint: number): boolean => codePoint < SPACE || codePoint === QUOTE || codePoint === BACKSLASH;
+
+/** Drops white space and needless escapes from valid JSON. Numbers keep their digits. */
 export const compact: Rewriter = (text, start, end, output, from) => {
   let to = from;
-  for (let at = start; at < end; at += 1) {
+  let isInString = false;
+  for (let at = start; at < end;) {
     const byte = text[at] as number;
-    if (isSpace(byte)) continue;
-    output[to++] = byte;
-    if (byte !== QUOTE) continue;
-    const [opening, copy] = [at, to - 1];
-    let hasEscape = false;
-    while ((output[to++] = text[++at] as number) !== QUOTE) {
-      if (text[at] !== BACKSLASH) continue;
-      hasEscape = true;
-      output[to++] = text[++at] as number;
+    if (byte === BACKSLASH) {
+      const codePoint = escapedAt(text, at);
+      const next = escapeEnd(text, at, codePoint);
+      if (needsEscape(codePoint)) while (at < next) output[to++] = text[at++] as number;
+      else to = writeCodePoint(codePoint, output, to);
+      at = next;
+    } else {
+      if (byte === QUOTE) isInString = !isInString;
+      if (isInString || !isSpace(byte)) output[to++] = byte;
+      at += 1;
     }
-    if (hasEscape) to = copy + output.write(JSON.stringify(stringAt(text, opening, at + 1)), copy);
   }
   return to;
 };

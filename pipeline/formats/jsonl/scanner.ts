@@ -19,7 +19,7 @@ import type { Rewriter, SplitRow } from '../text/records';
 import { wordsOf } from '../text/skipper';
 import type { LineShape } from './layout';
 import { type Member, type Members, misspeltField, newFields, repeatedField } from './members';
-import { compact, onlyMembers, stringAt, unescape } from './rewriters';
+import { compact, onlyMembers, unescape } from './rewriters';
 import { passBareValue, Tokens } from './tokens';
 
 const NOT_JSON: Finding = {
@@ -115,6 +115,7 @@ export class LineScanner implements SplitRow {
     const { text, words, tokens } = this;
     const { extraCell } = this.shape;
     const visit = (this.visits += 1);
+    members?.forgetIfMany();
     let undeclared: Member[] | undefined;
     let extra: number[] | undefined;
     let previous: Member | Members | undefined = members;
@@ -127,7 +128,7 @@ export class LineScanner implements SplitRow {
       } else {
         at = tokens.passString(text, words, at);
         if (at === INVALID) return INVALID;
-        member = members?.named(stringAt(text, keyStart, at));
+        member = members?.spelledAt(text, words, keyStart, at);
         if (previous) previous.next = member;
       }
       at = tokens.passSpace(text, at);
@@ -161,6 +162,5 @@ export class LineScanner implements SplitRow {
     const misspelt = misspeltField(undeclared, visit);
     this.holdsFile = members === this.shape.members && this.shape.holdsForNew;
     this.flaw = this.holdsFile ? (misspelt ?? newFields(undeclared)) : (this.flaw ?? misspelt);
-    members.forgetIfMany();
   }
 }

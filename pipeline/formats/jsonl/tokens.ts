@@ -8,18 +8,13 @@ import {
   POINT,
   QUOTE,
   SMALL_E,
-  SMALL_U,
   SPACE,
   TAB,
   ZERO,
 } from '../text/ascii';
 import { Skipper } from '../text/skipper';
+import { escapedAt, escapeEnd } from './escapes';
 
-const SHORT_ESCAPES = Buffer.from('"\\/bfnrt');
-const HEX_VALUES = Int32Array.from({ length: 256 }, (_, byte) => {
-  const value = Number.parseInt(String.fromCharCode(byte), 16);
-  return Number.isNaN(value) ? INVALID : value;
-});
 /** Python writes the last three. They are no numbers to any column, but `nulls` can name them. */
 const WORDS = ['null', 'true', 'false', 'NaN', 'Infinity', '-Infinity'].map((word) => Buffer.from(word));
 
@@ -51,23 +46,9 @@ export function passBareValue(text: Buffer, start: number): number {
   return passDigits(text, at + (text[at + 1] === PLUS || text[at + 1] === MINUS ? 2 : 1));
 }
 
-/** The UTF-16 unit that `\uXXXX` stands for. Anything else gives a negative number. */
-function unitAt(text: Buffer, start: number): number {
-  if (text[start] !== BACKSLASH || text[start + 1] !== SMALL_U) return INVALID;
-  let unit = 0;
-  for (let at = start + 2; at < start + 6; at += 1) unit = (unit << 4) | (HEX_VALUES[text[at] ?? 0] as number);
-  return unit;
-}
-
-const isHighSurrogate = (unit: number): boolean => unit >> 10 === 0xd800 >> 10;
-const isLowSurrogate = (unit: number): boolean => unit >> 10 === 0xdc00 >> 10;
-
-/** Half a surrogate pair is refused, as UTF-8 cannot hold it. */
 function passEscape(text: Buffer, start: number): number {
-  const unit = unitAt(text, start);
-  if (unit < 0) return SHORT_ESCAPES.indexOf(text[start + 1] ?? 0) >= 0 ? start + 2 : INVALID;
-  if (isHighSurrogate(unit)) return isLowSurrogate(unitAt(text, start + 6)) ? start + 12 : INVALID;
-  return isLowSurrogate(unit) ? INVALID : start + 6;
+  const codePoint = escapedAt(text, start);
+  return codePoint === INVALID ? INVALID : escapeEnd(text, start, codePoint);
 }
 
 const inString = new Skipper(QUOTE, BACKSLASH);
