@@ -26,6 +26,12 @@ describe('encodings', () => {
     ['utf-8', encode('name\n東京\n', 'iso-2022-jp'), 'the file is ISO-2022-JP, but the feed reads utf-8'],
     ['cp932', encode('name\n東京\n', 'iso-2022-jp'), 'the file is ISO-2022-JP, but the feed reads cp932'],
     ['shift_jis', encode('name\nあいう\n', 'euc-jp'), 'the file is EUC-JP, but the feed reads shift_jis'],
+    ['cp932', encode('name\n高橋,大阪府\n', 'euc-jp'), 'the file is EUC-JP, but the feed reads cp932'],
+    [
+      'cp1252',
+      Buffer.concat([Buffer.from('name\ncafé\nMüller\nGröße\nabgeschnitten '), Buffer.of(0xc3, 0x0a)]),
+      'the file is UTF-8, but the feed reads cp1252',
+    ],
     ['latin1', Buffer.from('name\ncafé\n'), 'the file is UTF-8, but the feed reads latin1'],
     ['cp932', Buffer.from('\ufeffname\na\n'), 'the file is marked as utf-8, but the feed reads cp932'],
     ['utf-8', encode('name\na\n', 'utf-16le'), 'the file has zero bytes, as UTF-16 has, but the feed reads utf-8'],
@@ -33,8 +39,12 @@ describe('encodings', () => {
     expect(await refusal(feedIn(encoding), bytes)).toMatchObject({ code: 'wrong-encoding', cause }),
   );
 
-  it('does not take half-width kana for EUC-JP', async () =>
-    expect(await load(feedIn('cp932'), encode('name\nｱｲ･ｳ･ｴ･ｵｶ\n', 'cp932'))).toEqual([['ｱｲ･ｳ･ｴ･ｵｶ']]));
+  it.each(['ｱｲ･ｳ･ｴ･ｵｶ', 'ﾔﾏﾀﾞ ﾊﾟﾝﾔ', '齋 ｻｲﾄｳ', 'ｶﾞｿﾘﾝﾉ車'])('does not take %s for EUC-JP', async (name) =>
+    expect(await load(feedIn('cp932'), encode(`name\n${name}\n`, 'cp932'))).toEqual([[name]]),
+  );
+
+  it('does not take cp1252 for UTF-8 where some of it happens to be', async () =>
+    expect(await load(feedIn('cp1252'), encode('name\nCAFÉ® à Paris\n', 'cp1252'))).toEqual([['CAFÉ® à Paris']]));
 
   it('does not take half-width kana for UTF-8', async () =>
     expect(await load(feedIn('cp932'), encode('name\nﾐｷ\n', 'cp932'))).toEqual([['ﾐｷ']]));

@@ -114,12 +114,13 @@ describe('bad rows', () => {
       'Total, ,3',
       '\u3000小計,1,3',
       '  Grand Total,,9',
+      '総計,12,3',
     ];
     const file = ['shop,item,qty', ...data, ...subtotals, '小計器,,4'].join('\n');
     const columns = ['shop', 'item', 'qty int'];
     const { rejects } = await convert(csv({}, {}, columns), file);
     expect(rejects).toMatchObject(subtotals.map((raw) => ({ raw, code: 'total-row' })));
-    expect(await load(csv({ totalRow: 'load' }, {}, columns), file)).toHaveLength(12);
+    expect(await load(csv({ totalRow: 'load' }, {}, columns), file)).toHaveLength(13);
   });
 
   it('include a lone row whose extra cell is empty, as a separator may be inside a value', async () =>
@@ -157,6 +158,13 @@ describe('rows above the header', () => {
   ])('hold the file if they look like data: %s', async (_, content, line) =>
     expect(await refusal(csv({}, { onBadRows: 'skip' }), content)).toMatchObject({ code: 'row-above-header', line }),
   );
+
+  it('hold the file in a table of only text, but for a title', async () => {
+    const feed = csv({}, {}, ['code', 'name']);
+    expect(await refusal(feed, 'AT,Austria\ncode,name\nde,Germany\n')).toMatchObject({ code: 'row-above-header' });
+    for (const title of ['Countries,', 'Source:,ISO', 'Countries,Europe\n'])
+      expect(await load(feed, `${title}\ncode,name\nde,Germany\nxx,\n`)).toHaveLength(2);
+  });
 
   it('hold the file across a blank row, where three columns or more agree', async () =>
     expect(

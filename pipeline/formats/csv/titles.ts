@@ -8,8 +8,9 @@ const shapeOf = (cells: readonly string[]): string => cells.map(cellKind).join()
 
 /**
  * Sorting a file, or joining two, leaves data above the header, where it would pass for titles. This gives the start of
- * the first such row: one with numbers or dates where a row below has them. A title of one or two cells can look like
- * that by chance, and a blank row before the header marks it as one.
+ * the first such row: one with numbers or dates where a row below has them, or in a table of text alone, one that fills
+ * several cells as a row below does. A title of one or two cells can look like that by chance, and a blank row before
+ * the header marks it as one.
  */
 export function dataAboveHeader(
   top: Top,
@@ -19,11 +20,14 @@ export function dataAboveHeader(
   below: readonly (readonly string[])[],
 ): number | undefined {
   const shapes = new Set(below.map(shapeOf));
+  const isAllText = below.length > 0 && !below.flat().map(cellKind).some(isValue);
   const isLikeData = (cells: readonly string[]): boolean => {
     const kinds = cells.map(cellKind);
     const isLabelled = /[:：]\s*$/.test(cells[0] ?? '');
     const fits = below.length > 0 ? shapes.has(shapeOf(cells)) : cells.length === width && !kinds.includes('empty');
-    return fits && kinds.some(isValue) && !isLabelled;
+    const filled = kinds.filter((kind) => kind !== 'empty').length;
+    const fillsTextRow = isAllText && filled > 1 && (filled === width || filled > MOST_TITLE_CELLS);
+    return fits && (kinds.some(isValue) || fillsTextRow) && !isLabelled;
   };
   let found: { readonly start: number; readonly isSure: boolean }[] = [];
   for (let start = titles.start; start < titles.end; start = top.skipLines(start, 1)) {

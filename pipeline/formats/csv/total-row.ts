@@ -2,7 +2,6 @@ import { cellKind } from './cell-kind';
 import type { CsvScanner } from './scanner';
 
 const SUBTOTAL_LABELS = ['subtotal', '小計', '소계'];
-/** Among other rows, each of these may be a name like any other. */
 const TOTAL_LABELS = ['total', 'grandtotal', '合計', '総計', '総合計', '합계', '총계'];
 const LAST_ROW_LABELS = [...SUBTOTAL_LABELS, ...TOTAL_LABELS, 'sum', '計', 'gesamt', 'summe'];
 const AMOUNT = /^[^\p{L}]*\d[^\p{L}]*[円원]?$/u;
@@ -27,12 +26,13 @@ export const isTotalRow = (cells: readonly string[]): boolean =>
 export const isSubtotalRow = (cells: readonly string[]): boolean =>
   SUBTOTAL_LABELS.includes(labelOf(cells)) && hasOnlyAmounts(cells);
 
-/** A total has no date, and leaves empty the cells that say what a row is about. */
+/** A total has no date. "Total" is also a company, so it must leave empty a cell that says what a row is about. */
 function isGroupTotalRow(cells: readonly string[]): boolean {
-  if (!TOTAL_LABELS.includes(labelOf(cells)) || !hasOnlyAmounts(cells)) return false;
+  const label = labelOf(cells);
+  if (!TOTAL_LABELS.includes(label) || !hasOnlyAmounts(cells)) return false;
   const kinds = cells.map(cellKind);
   const beforeLastAmount = cells.slice(0, Math.max(kinds.lastIndexOf('number'), 0));
-  return !kinds.includes('date') && beforeLastAmount.some((cell) => cell.trim() === '');
+  return !kinds.includes('date') && (label !== 'total' || beforeLastAmount.some((cell) => cell.trim() === ''));
 }
 
 /** The first three bytes, in any letter case. They spare nearly every row a closer look. */

@@ -1,10 +1,11 @@
-import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { isUtf8, transcode } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { type Finding, Refusal } from '../finding';
 import { MAX_ROW_BYTES } from '../limits';
 import { cached } from '../reading';
 import { peek } from '../source';
 import { LineRefusal, ROW_TOO_LONG } from './lines';
+import { checkNotJis, checkNotMisread, isUnicode, wrongEncoding } from './wrong-encoding';
 import { SPREADSHEET } from './zip';
 
 /** Whole lines in UTF-8, and where their bytes start in the undecoded text. */
@@ -23,7 +24,6 @@ export interface DecoderState {
 /** V8 takes fresh memory for each string of 128 KiB or more. */
 const BLOCK_BYTES = 48 * 1024;
 const DOS_END_OF_FILE = 0x1a;
-const SHIFT_TO_KANJI = Buffer.from('\x1b$B');
 
 const BYTE_ORDER_MARKS: readonly (readonly [hex: string, encoding: string])[] = [
   ['efbbbf', 'utf-8'],
@@ -48,21 +48,12 @@ const BINARY_FORMATS: readonly (readonly [hex: RegExp, Finding])[] = [
   ],
 ];
 
-const wrongEncoding = (cause: string, likely: string): Refusal =>
-  new Refusal({
-    code: 'wrong-encoding',
-    cause,
-    fix: `Set "format.encoding" to "${likely}", or send the file in the feed's encoding`,
-  });
-
 const invalidBytes = (encoding: string): Refusal =>
   new LineRefusal({
     code: 'wrong-encoding',
     cause: `the line has bytes that are not valid ${encoding}`,
     fix: 'Set "format.encoding" to the encoding of the file, such as "cp932" for Shift_JIS, or correct the bytes',
   });
-
-const isUnicode = (encoding: string): boolean => /^(utf|ucs)[-_]?(8|16|32|2|4)/i.test(encoding);
 
 const lineBreaks = cached<readonly [lf: Uint8Array, cr: Uint8Array]>();
 const lineBreaksIn = (encoding: string): readonly [lf: Uint8Array, cr: Uint8Array] =>
@@ -85,39 +76,6 @@ function readStart(head: Buffer, state: DecoderState): number {
   return mark.length / 2;
 }
 
-// A few half-width kana can be valid UTF-8 by chance. Longer characters, words and accents among letters cannot.
-const SIGNS_OF_UTF8 = /[\u0800-\uffff]|[\x80-\u07ff]{4}|\w[\x80-\u07ff]|[\x80-\u07ff]\w/;
-
-/** The encoding has many names. */
-const isShiftJis = (encoding: string): boolean => iconv.decode(Buffer.of(0x82, 0xa0), encoding) === 'あ';
-
-/** Three kana in a row. In CP932 they read as half-width text in which every other character is "､" or "･". */
-function isEucJpKana(bytes: Buffer): boolean {
-  // CP932's own kana start with these bytes, which spares nearly every file a second decoding.
-  if (bytes.includes(0x82) || bytes.includes(0x83)) return false;
-  const text = iconv.decode(bytes, 'euc-jp');
-  return !text.includes('\ufffd') && /[ぁ-ヶ]{3}/.test(text);
-}
-
-/** Text in UTF-8 or EUC-JP often decodes without an error in another encoding, into nonsense. */
-function checkNotMisread(bytes: Buffer, state: DecoderState): void {
-  if (state.isUtf8RuledOut || isUnicode(state.encoding) || isAscii(bytes)) return;
-  state.isUtf8RuledOut = !isUtf8(bytes);
-  if (!state.isUtf8RuledOut && SIGNS_OF_UTF8.test(bytes.toString())) {
-    throw wrongEncoding(`the file is UTF-8, but the feed reads ${state.encoding}`, 'utf-8');
-  }
-  if (isEucJpKana(bytes) && isShiftJis(state.encoding)) {
-    throw wrongEncoding(`the file is EUC-JP, but the feed reads ${state.encoding}`, 'euc-jp');
-  }
-}
-
-/** ISO-2022-JP is all ASCII bytes, so it is valid in nearly every encoding. */
-function checkNotJis(bytes: Buffer, encoding: string): void {
-  if (bytes.includes(SHIFT_TO_KANJI) && isAscii(bytes) && !/2022/.test(encoding)) {
-    throw wrongEncoding(`the file is ISO-2022-JP, but the feed reads ${encoding}`, 'iso-2022-jp');
-  }
-}
-
 let utf16 = Buffer.alloc(0);
 
 /** About twice as fast as `Buffer.from(text)`. */
@@ -134,7 +92,7 @@ function* decodeBlock(bytes: Buffer, offset: number, state: DecoderState): Gener
     yield { offset, text: bytes };
     return;
   }
-  checkNotMisread(bytes, state);
+  state.isUtf8RuledOut ||= checkNotMisread(bytes, encoding);
   let decoded: string;
   try {
     decoded = iconv.decode(bytes, encoding, { fatal: true, stripBOM: false });
