@@ -1,8 +1,10 @@
+import { neverHangOnCrash } from '../adapters/local/crash';
 import { collectGarbageSeldom } from '../pipeline/garbage';
 import { Channel } from './output/terminal';
 import { runProgram } from './program';
 
 collectGarbageSeldom();
+neverHangOnCrash();
 
 // A reader such as `head` may leave early, which must not cut a run short.
 for (const stream of [process.stdout, process.stderr]) {

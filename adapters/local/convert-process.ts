@@ -1,9 +1,11 @@
 import { collectGarbageSeldom } from '../../pipeline/garbage';
 import { convert } from '../../pipeline/steps/convert';
 import type { ConvertAnswer, ConvertJob } from './convert-apart';
+import { neverHangOnCrash } from './crash';
 import { localPorts } from './ports';
 
 collectGarbageSeldom();
+neverHangOnCrash();
 
 // A program of its own, started by `convertApart`. It ends with its parent, however that ends.
 process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'));

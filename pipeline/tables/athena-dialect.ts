@@ -73,7 +73,7 @@ export const athenaDialect: Dialect = {
   timestampFromMicros: (micros) =>
     `CAST(from_unixtime_nanos(CAST(${micros} AS DECIMAL(19,0)) * 1000) AT TIME ZONE 'UTC' AS TIMESTAMP(6))`,
 
-  groupsOfKey: (columns) => columns,
+  keyStandIns: (columns) => columns,
 
   digest: (value) => `to_hex(md5(to_utf8(${value})))`,
 };

@@ -21,7 +21,7 @@ export interface Dialect {
   /** Compaction and the expiry of old snapshots, in the order to run them. */
   maintenance(table: string): string[];
   /** What is quickest to group a key's columns by. Equal keys give equal values, and other keys seldom do. */
-  groupsOfKey(columns: readonly string[]): readonly string[];
+  keyStandIns(columns: readonly string[]): readonly string[];
   timestampFromMicros(micros: string): string;
   /** A short text that stands for the given text, so that no value from a file has to go into a statement. */
   digest(text: string): string;

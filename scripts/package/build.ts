@@ -72,7 +72,7 @@ async function buildPackage(): Promise<void> {
   mkdirSync(dist, { recursive: true });
   for (const { path: file, contents, text } of outputFiles) {
     const name = path.basename(file);
-    if (name === 'commands.js') publish(`${name}.bytecode`, bytecodeOf(text));
+    if (name === 'commands.js') publish(`${name}.bytecode`, bytecodeOf(text, `dist/${name}`));
     publish(name, contents);
   }
   publish('THIRD-PARTY-NOTICES.txt', notices(root, Object.keys(metafile.inputs)));

@@ -30,6 +30,30 @@ it('loads each row once after Ctrl-C', async () => {
   expect(await project.query('SELECT count(*), count(DISTINCT id) FROM people')).toEqual([['100000', '100000']]);
 });
 
+it('ends, and says why, if it crashes while a query waits for cells', async () => {
+  const project = new Project();
+  await project.deliver('in/a.csv', lines('id,name', '1,a'));
+  const saboteur = path.join(project.directory, 'saboteur.js');
+  writeFileSync(
+    saboteur,
+    `const file = ${JSON.stringify(require.resolve('@duckdb/node-bindings'))};
+    const duckdb = require(file);
+    const query = (connection, sql) => {
+      if (sql.startsWith('COPY')) process.nextTick(() => {
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+        throw new Error('a bug');
+      });
+      return duckdb.query(connection, sql);
+    };
+    require.cache[file].exports = Object.create(duckdb, { query: { value: query } });`,
+  );
+  const options = { cwd: project.directory, encoding: 'utf8', timeout: 20_000, killSignal: 'SIGKILL' } as const;
+  const { error, status, stderr } = spawnSync(process.execPath, ['-r', saboteur, BIN, 'run'], options);
+  expect({ error, isOk: status === 0, stderr }).toEqual({ isOk: false, stderr: expect.stringContaining('a bug') });
+  expect(spawnSync(BIN, ['run'], options).status).toBe(0);
+  expect(await project.ids()).toEqual([1]);
+});
+
 it('streams a result of any length, and ends quietly when the reader leaves', () => {
   const script = `'${BIN}' query 'SELECT range AS n FROM range(1e12::BIGINT)' --json | head -2`;
   const { stdout, stderr } = spawnSync('sh', ['-c', script], { cwd: new Project().directory, encoding: 'utf8' });

@@ -39,8 +39,9 @@ describe('encodings', () => {
     expect(await refusal(feedIn(encoding), bytes)).toMatchObject({ code: 'wrong-encoding', cause }),
   );
 
-  it.each(['ｱｲ･ｳ･ｴ･ｵｶ', 'ﾔﾏﾀﾞ ﾊﾟﾝﾔ', '齋 ｻｲﾄｳ', 'ｶﾞｿﾘﾝﾉ車'])('does not take %s for EUC-JP', async (name) =>
-    expect(await load(feedIn('cp932'), encode(`name\n${name}\n`, 'cp932'))).toEqual([[name]]),
+  it.each(['ｱｲ･ｳ･ｴ･ｵｶ', 'ﾔﾏﾀﾞ ﾊﾟﾝﾔ', '齋 ｻｲﾄｳ', 'ｶﾞｿﾘﾝﾉ車', '髙ﾊｼ', 'ﾊｼ翔', 'ﾜﾞｲﾝ'])(
+    'does not take %s for EUC-JP',
+    async (name) => expect(await load(feedIn('cp932'), encode(`name\n${name}\n`, 'cp932'))).toEqual([[name]]),
   );
 
   it('does not take cp1252 for UTF-8 where some of it happens to be', async () =>

@@ -162,7 +162,7 @@ describe('rows above the header', () => {
   it('hold the file in a table of only text, but for a title', async () => {
     const feed = csv({}, {}, ['code', 'name']);
     expect(await refusal(feed, 'AT,Austria\ncode,name\nde,Germany\n')).toMatchObject({ code: 'row-above-header' });
-    for (const title of ['Countries,', 'Source:,ISO', 'Countries,Europe\n'])
+    for (const title of ['Countries,', 'Source:,ISO', '# By Acme, do not edit', 'Countries,Europe\n'])
       expect(await load(feed, `${title}\ncode,name\nde,Germany\nxx,\n`)).toHaveLength(2);
   });
 

@@ -72,6 +72,21 @@ describe('the JSON Lines scanner', () => {
     expect(rejects).toMatchObject([{ line: 2, column: 'x' }]);
   });
 
+  it('stores a nested value in one spelling, even where a path leads through it', async () => {
+    const feed = jsonl([
+      'a',
+      { name: 'json', from: 'a', type: 'json' },
+      { name: 'n', from: 'a.名[0]', type: 'string' },
+    ]);
+    const lines = [
+      String.raw`{"a":{"\u540d":["\""]}}`,
+      String.raw`{"a":{"\u540d":["\u0022"]}}`,
+      String.raw`{"a":{"名":["\"",],}}`,
+    ];
+    const value = JSON.stringify({ 名: ['"'] });
+    expect(await load(feed, [lines[0], ...lines].join('\n'))).toEqual(Array(4).fill([value, value, '"']));
+  });
+
   it('still sees a repeated key after it has met more keys than it remembers', async () => {
     const lines = Array.from({ length: 45_000 }, (_, id) => `{"id":${id},"k${id}":1,"x":1${id % 5 ? '' : ',"x":2'}}`);
     const { verdict } = await convert(jsonl(['id int']), lines.join('\n'));

@@ -18,7 +18,7 @@ export const duckDbDialect: Dialect = {
   widenColumn: (table, { name, type }) =>
     `ALTER TABLE ${copiedRows(table)} ALTER COLUMN ${identifier(name)} TYPE ${sqlType(type)}`,
   maintenance: () => [],
-  groupsOfKey: (columns) => [`hash(${columns.join(', ')})`],
+  keyStandIns: (columns) => [`hash(${columns.join(', ')})`],
   timestampFromMicros: (micros) => `make_timestamp(${micros})`,
   digest: (text) => `md5(${text})`,
 };

@@ -1,7 +1,6 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { DataChunk } from '@duckdb/node-bindings';
 import { cellAt, FILE, ROW } from '../piece';
-import { WORD_BYTES } from '../text/skipper';
 import { batchesOf, type CellRows, type Stretch, textOf } from './cell-rows';
 import { STRING_WORDS, VectorImage } from './vectors';
 
@@ -16,10 +15,13 @@ export interface CellTable {
 const FUNCTION = 'scanned_cells';
 /** The column that owns a batch's text, for as long as DuckDB works on the batch. */
 const TEXT = '_batch_text';
+const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
 const STRING_BYTES = STRING_WORDS * WORD_BYTES;
 
 /** Lets queries read the cells that a scanner has found, so that DuckDB need not split the text a second time. */
 export class CellTables {
+  /** In the whole process. */
+  static onLoan = 0;
   private readonly tables = new Map<number, CellTable>();
   private readonly image: VectorImage;
   private lastId = 0;
@@ -58,7 +60,13 @@ export class CellTables {
   async lend<T>(table: CellTable, work: (query: string) => Promise<T>): Promise<T> {
     const id = (this.lastId += 1);
     this.tables.set(id, table);
-    return work(`SELECT * EXCLUDE (${TEXT}) FROM ${FUNCTION}(${id})`).finally(() => this.tables.delete(id));
+    CellTables.onLoan += 1;
+    try {
+      return await work(`SELECT * EXCLUDE (${TEXT}) FROM ${FUNCTION}(${id})`);
+    } finally {
+      CellTables.onLoan -= 1;
+      this.tables.delete(id);
+    }
   }
 
   private write(batch: readonly Stretch[], cells: readonly number[], chunk: DataChunk): void {

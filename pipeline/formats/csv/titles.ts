@@ -20,10 +20,11 @@ export function dataAboveHeader(
   below: readonly (readonly string[])[],
 ): number | undefined {
   const shapes = new Set(below.map(shapeOf));
-  const isAllText = below.length > 0 && !below.flat().map(cellKind).some(isValue);
+  const hasValues = below.flat().map(cellKind).some(isValue);
+  const isAllText = below.length > 0 && !hasValues;
   const isLikeData = (cells: readonly string[]): boolean => {
     const kinds = cells.map(cellKind);
-    const isLabelled = /[:：]\s*$/.test(cells[0] ?? '');
+    const isLabelled = /^#\s|[:：]\s*$/.test(cells[0] ?? '');
     const fits = below.length > 0 ? shapes.has(shapeOf(cells)) : cells.length === width && !kinds.includes('empty');
     const filled = kinds.filter((kind) => kind !== 'empty').length;
     const fillsTextRow = isAllText && filled > 1 && (filled === width || filled > MOST_TITLE_CELLS);
@@ -35,7 +36,7 @@ export function dataAboveHeader(
     const cells = cellsOf(scanner);
     if (scanner.isBlank()) found = found.filter(({ isSure }) => isSure);
     else if (top.rules.kindOf(scanner) === 'data' && isLikeData(cells))
-      found.push({ start, isSure: below.length > 0 && cells.filter((cell) => cell.trim()).length > MOST_TITLE_CELLS });
+      found.push({ start, isSure: hasValues && cells.filter((cell) => cell.trim()).length > MOST_TITLE_CELLS });
   }
   return found[0]?.start;
 }

@@ -22,13 +22,10 @@ function hasOnlyAmounts(cells: readonly string[]): boolean {
 export const isTotalRow = (cells: readonly string[]): boolean =>
   LAST_ROW_LABELS.includes(labelOf(cells)) && hasOnlyAmounts(cells);
 
-/** The same with a label that can mean nothing else. */
-export const isSubtotalRow = (cells: readonly string[]): boolean =>
-  SUBTOTAL_LABELS.includes(labelOf(cells)) && hasOnlyAmounts(cells);
-
-/** A total has no date. "Total" is also a company, so it must leave empty a cell that says what a row is about. */
-function isGroupTotalRow(cells: readonly string[]): boolean {
+/** The same among other rows. A total has no date, and as "Total" is also a company, that must leave a cell empty. */
+export function isSubtotalRow(cells: readonly string[]): boolean {
   const label = labelOf(cells);
+  if (SUBTOTAL_LABELS.includes(label)) return hasOnlyAmounts(cells);
   if (!TOTAL_LABELS.includes(label) || !hasOnlyAmounts(cells)) return false;
   const kinds = cells.map(cellKind);
   const beforeLastAmount = cells.slice(0, Math.max(kinds.lastIndexOf('number'), 0));
@@ -46,8 +43,7 @@ export function isTotalAnywhere(text: Buffer, row: CsvScanner): boolean {
   if (at + 3 > row.end) return false;
   const start = startOf(text, at);
   if (!LABEL_STARTS.some((labelStart) => labelStart === start)) return false;
-  const cells = row.cells();
-  return isSubtotalRow(cells) || isGroupTotalRow(cells);
+  return isSubtotalRow(row.cells());
 }
 
 /** Where the last byte that may belong to a value is, so that a row can tell cheaply whether it is the last. */

@@ -1,9 +1,12 @@
 import { NO_CELL } from '../cells/cell-rows';
 import { type Finding, listed, newColumns, quoted } from '../finding';
+import { MIB } from '../limits';
 import { WORD_BYTES, wordsOf } from '../text/skipper';
 
 /** Keys may be data, and then never come again. */
-const MOST_REMEMBERED = 20_000;
+const MOST_REMEMBERED_BYTES = 4 * MIB;
+/** About what a `Member` takes besides its key. */
+const MEMBER_BYTES = 200;
 const KEY_HASHES = 2 ** 16;
 const NO_SPELLING = wordsOf(Buffer.alloc(0));
 
@@ -23,21 +26,24 @@ export class Member {
   next: Member | undefined = undefined;
   /** The key as it was last written, with its quotes and any escapes. It is set before `isAt` is asked. */
   private spelling = NO_SPELLING;
-  length = 0;
+  spelledBytes = 0;
+  isEscaped = false;
 
   constructor(
     readonly name: string,
+    readonly isDeclared: boolean,
     /** For an undeclared key, the declared ones that it may be a misspelling of. */
-    readonly resembles?: readonly Member[],
+    readonly resembles: readonly Member[] = [],
   ) {}
 
   spellAs(key: string): void {
     this.spelling = wordsOf(Buffer.from(key));
-    this.length = this.spelling.byteLength;
+    this.spelledBytes = this.spelling.byteLength;
+    this.isEscaped = key.includes('\\');
   }
 
   isAt(words: DataView, textLength: number, start: number): boolean {
-    const { spelling, length } = this;
+    const { spelling, spelledBytes: length } = this;
     if (start + length > textLength) return false;
     let at = 0;
     for (; at + WORD_BYTES <= length; at += WORD_BYTES)
@@ -56,11 +62,12 @@ export class Members {
   private readonly undeclared = new Map<string, Member>();
   /** By a hash of their bytes, which spares making a string of a key that comes out of turn. */
   private readonly recent = new Map<number, Member>();
+  private rememberedBytes = 0;
 
   declare(name: string): Member {
     let member = this.declared.get(name);
     if (member) return member;
-    this.declared.set(name, (member = new Member(name)));
+    this.declared.set(name, (member = new Member(name, true)));
     this.byFoldedName.set(fold(name), [...(this.byFoldedName.get(fold(name)) ?? []), member]);
     return member;
   }
@@ -74,19 +81,21 @@ export class Members {
     const key = text.toString('utf8', start, end);
     const member = this.named(JSON.parse(key) as string);
     member.spellAs(key);
+    this.rememberedBytes += MEMBER_BYTES + key.length;
     this.recent.set(hash, member);
     return member;
   }
 
   private named(name: string): Member {
     let member = this.declared.get(name) ?? this.undeclared.get(name);
-    if (!member) this.undeclared.set(name, (member = new Member(name, this.byFoldedName.get(fold(name)) ?? [])));
+    if (!member) this.undeclared.set(name, (member = new Member(name, false, this.byFoldedName.get(fold(name)))));
     return member;
   }
 
   /** To be called between visits. */
   forgetIfMany(): void {
-    if (this.undeclared.size <= MOST_REMEMBERED) return;
+    if (this.rememberedBytes <= MOST_REMEMBERED_BYTES) return;
+    this.rememberedBytes = 0;
     this.undeclared.clear();
     this.recent.clear();
     for (const link of [this, ...this.declared.values()]) link.next = undefined;
@@ -102,7 +111,7 @@ export const repeatedField = ({ name }: Member): Finding => ({
 /** An undeclared key that looks like a declared one, which the visit did not meet. */
 export function misspeltField(undeclared: readonly Member[], visit: number): Finding | undefined {
   for (const { name, resembles } of undeclared) {
-    const meant = resembles?.find(({ metIn }) => metIn !== visit);
+    const meant = resembles.find(({ metIn }) => metIn !== visit);
     if (!meant) continue;
     return {
       code: 'misspelt-field',
@@ -114,4 +123,4 @@ export function misspeltField(undeclared: readonly Member[], visit: number): Fin
 }
 
 export const newFields = (undeclared: readonly Member[]): Finding =>
-  newColumns(listed(undeclared.map(({ name }) => name)));
+  newColumns(listed([...new Set(undeclared)].map(({ name }) => name)));

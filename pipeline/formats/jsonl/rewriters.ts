@@ -1,4 +1,4 @@
-import { BACKSLASH, CLOSE_OBJECT, COMMA, OPEN_OBJECT, QUOTE, SPACE } from '../text/ascii';
+import { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, COMMA, OPEN_OBJECT, QUOTE } from '../text/ascii';
 import type { Rewriter } from '../text/records';
 import { escapedAt, escapeEnd, writeCodePoint } from './escapes';
 import { isSpace } from './tokens';
@@ -16,9 +16,13 @@ export const unescape: Rewriter = (text, start, end, output, from) => {
   return to;
 };
 
-const needsEscape = (codePoint: number): boolean => codePoint < SPACE || codePoint === QUOTE || codePoint === BACKSLASH;
+/** The usual escape for each ASCII character that needs one. */
+const NEEDED_ESCAPES = Array.from({ length: BACKSLASH + 1 }, (_, codePoint) => {
+  const spelling = Buffer.from(JSON.stringify(String.fromCharCode(codePoint)).slice(1, -1));
+  return spelling.length > 1 ? spelling : undefined;
+});
 
-/** Drops white space and needless escapes from valid JSON. Numbers keep their digits. */
+/** Spells a scanned value as `JSON.stringify` would, except that numbers keep their digits. */
 export const compact: Rewriter = (text, start, end, output, from) => {
   let to = from;
   let isInString = false;
@@ -26,12 +30,13 @@ export const compact: Rewriter = (text, start, end, output, from) => {
     const byte = text[at] as number;
     if (byte === BACKSLASH) {
       const codePoint = escapedAt(text, at);
-      const next = escapeEnd(text, at, codePoint);
-      if (needsEscape(codePoint)) while (at < next) output[to++] = text[at++] as number;
+      const escape = codePoint <= BACKSLASH ? NEEDED_ESCAPES[codePoint] : undefined;
+      if (escape) for (const escapeByte of escape) output[to++] = escapeByte;
       else to = writeCodePoint(codePoint, output, to);
-      at = next;
+      at = escapeEnd(text, at, codePoint);
     } else {
       if (byte === QUOTE) isInString = !isInString;
+      if (!isInString && (byte === CLOSE_LIST || byte === CLOSE_OBJECT) && output[to - 1] === COMMA) to -= 1;
       if (isInString || !isSpace(byte)) output[to++] = byte;
       at += 1;
     }

@@ -65,7 +65,7 @@ export class LineScanner implements SplitRow {
     this.start = start;
     this.flaw = undefined;
     this.holdsFile = false;
-    tokens.escapes = tokens.spaces = 0;
+    tokens.untidy = 0;
     const closed = text[start] === OPEN_OBJECT ? this.passObject(start, this.shape.members, 1) : INVALID;
     this.end = closed === INVALID ? start : tokens.passSpace(text, closed);
     if (closed !== INVALID && (this.end === text.length || text[this.end] === LF || text[this.end] === CR)) return;
@@ -76,7 +76,7 @@ export class LineScanner implements SplitRow {
 
   private passValue(start: number, member: Member | undefined, depth: number): number {
     const { text, tokens } = this;
-    const { escapes, spaces } = tokens;
+    const { untidy } = tokens;
     const first = text[start];
     let end: number;
     if (first === QUOTE) end = tokens.passString(text, this.words, start);
@@ -84,7 +84,7 @@ export class LineScanner implements SplitRow {
     else end = passBareValue(text, start);
     if (!member || end === INVALID || first === SMALL_N) return end;
 
-    const isCompact = escapes === tokens.escapes && spaces === tokens.spaces;
+    const isCompact = untidy === tokens.untidy;
     if (first === QUOTE) this.take(member.textCell, start + 1, end - 1, isCompact ? undefined : unescape);
     else this.take(member.textCell, start, end, isCompact ? undefined : compact);
     this.take(member.jsonCell, start, end, isCompact ? undefined : compact);
@@ -124,7 +124,8 @@ export class LineScanner implements SplitRow {
       const keyStart = at;
       let member: Member | undefined = previous?.next;
       if (member?.isAt(words, text.length, at)) {
-        at += member.length;
+        at += member.spelledBytes;
+        if (member.isEscaped) tokens.untidy += 1;
       } else {
         at = tokens.passString(text, words, at);
         if (at === INVALID) return INVALID;
@@ -139,12 +140,12 @@ export class LineScanner implements SplitRow {
       if (member.metIn === visit) this.flaw ??= repeatedField(member);
       member.metIn = visit;
       previous = member;
-      if (member.resembles) (undeclared ??= []).push(member);
+      if (!member.isDeclared) (undeclared ??= []).push(member);
       // A field that a path only leads through stays in, as it may hold more than was picked from it.
       if (depth === 1 && extraCell !== NO_CELL && member.textCell === NO_CELL && member.jsonCell === NO_CELL)
         (extra ??= []).push(keyStart - start, end - start);
     }
-    if (members && undeclared) this.checkUndeclared(members, undeclared, visit);
+    if (undeclared) this.checkUndeclared(undeclared, visit, depth === 1 && this.shape.holdsForNew);
     if (extra) this.take(extraCell, start, at + 1, onlyMembers(extra));
     return at + 1;
   }
@@ -154,13 +155,16 @@ export class LineScanner implements SplitRow {
     if (end === INVALID) return INVALID;
     const { text, tokens } = this;
     const at = tokens.passSpace(text, end);
-    if (text[at] === COMMA) return tokens.passSpace(text, at + 1);
-    return text[at] === closing ? at : INVALID;
+    if (text[at] !== COMMA) return text[at] === closing ? at : INVALID;
+    const next = tokens.passSpace(text, at + 1);
+    if (text[next] === closing) tokens.untidy += 1;
+    return next;
   }
 
-  private checkUndeclared(members: Members, undeclared: readonly Member[], visit: number): void {
+  private checkUndeclared(undeclared: readonly Member[], visit: number, holdsFile: boolean): void {
     const misspelt = misspeltField(undeclared, visit);
-    this.holdsFile = members === this.shape.members && this.shape.holdsForNew;
-    this.flaw = this.holdsFile ? (misspelt ?? newFields(undeclared)) : (this.flaw ?? misspelt);
+    this.holdsFile ||= holdsFile;
+    // What holds the file must show, whatever else is wrong with the line.
+    this.flaw = holdsFile ? (misspelt ?? newFields(undeclared)) : (this.flaw ?? misspelt);
   }
 }

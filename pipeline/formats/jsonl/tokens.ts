@@ -53,10 +53,10 @@ function passEscape(text: Buffer, start: number): number {
 
 const inString = new Skipper(QUOTE, BACKSLASH);
 
-/** Passes over strings and white space, and counts what a compact line would spell otherwise. */
+/** Passes over strings and white space. */
 export class Tokens {
-  escapes = 0;
-  spaces = 0;
+  /** Goes up wherever a value's text may need rewriting: at escapes, white space and last commas. */
+  untidy = 0;
 
   passString(text: Buffer, words: DataView, start: number): number {
     const { length } = text;
@@ -66,7 +66,7 @@ export class Tokens {
       const byte = at < length ? (text[at] as number) : 0;
       if (byte === QUOTE) return at + 1;
       if (byte < SPACE) break;
-      if (byte === BACKSLASH) this.escapes += 1;
+      if (byte === BACKSLASH) this.untidy += 1;
       at = byte === BACKSLASH ? passEscape(text, at) : at + 1;
     }
     return INVALID;
@@ -74,7 +74,7 @@ export class Tokens {
 
   passSpace(text: Buffer, start: number): number {
     let at = start;
-    for (; at < text.length && isSpace(text[at]); at += 1) this.spaces += 1;
+    for (; at < text.length && isSpace(text[at]); at += 1) this.untidy += 1;
     return at;
   }
 }

@@ -5,7 +5,7 @@ import { MAX_ROW_BYTES } from '../limits';
 import { cached } from '../reading';
 import { peek } from '../source';
 import { LineRefusal, ROW_TOO_LONG } from './lines';
-import { checkNotJis, checkNotMisread, isUnicode, wrongEncoding } from './wrong-encoding';
+import { checkNotJis, isUnicode, ruleOutOtherEncodings, wrongEncoding } from './wrong-encoding';
 import { SPREADSHEET } from './zip';
 
 /** Whole lines in UTF-8, and where their bytes start in the undecoded text. */
@@ -92,7 +92,7 @@ function* decodeBlock(bytes: Buffer, offset: number, state: DecoderState): Gener
     yield { offset, text: bytes };
     return;
   }
-  state.isUtf8RuledOut ||= checkNotMisread(bytes, encoding);
+  state.isUtf8RuledOut ||= ruleOutOtherEncodings(bytes, encoding);
   let decoded: string;
   try {
     decoded = iconv.decode(bytes, encoding, { fatal: true, stripBOM: false });

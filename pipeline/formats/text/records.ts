@@ -44,6 +44,7 @@ export const recordMemory = (textBytes: number): RecordMemory => ({
   lines: new Float64Array(128),
 });
 
+/** A copy with room for four times `length`. Memory that is not written to costs nothing. */
 export function grown<Values extends Int32Array | Float64Array>(values: Values, length: number): Values {
   const larger = new (values.constructor as new (length: number) => Values)(4 * length);
   larger.set(values);
@@ -58,7 +59,8 @@ export class Records {
   readonly malformed: BadRow[] = [];
   rows = 0;
   private readonly firstRow: number;
-  private count = 0;
+  /** Those of `rows` that are not malformed. */
+  private splitRows = 0;
   private textLength = 0;
   private boundsLength = 0;
   private malformedBytes = 0;
@@ -73,8 +75,9 @@ export class Records {
     this.firstRow = tally.counts.rowsRead + 1;
   }
 
+  /** Where cells are short or absent, their bounds take more memory than their text. */
   get bytes(): number {
-    return this.textLength + this.boundsLength + this.malformedBytes;
+    return Math.max(this.textLength, this.boundsLength * Int32Array.BYTES_PER_ELEMENT) + this.malformedBytes;
   }
 
   add(text: Buffer, { start, end, cellCount, bounds: rowBounds }: SplitRow, line: number): void {
@@ -97,14 +100,14 @@ export class Records {
       const bound = rowBounds[at] as number;
       bounds[boundsLength + at] = bound === ABSENT ? ABSENT : bound + shift;
     }
-    memory.lines[this.count++] = line;
+    memory.lines[this.splitRows++] = line;
     this.countRow();
   }
 
   /** Replaces a cell of the row that was added last. */
   rewrite(cell: number, rewriter: Rewriter): void {
     const { memory } = this;
-    const at = (memory.rows[(this.count - 1) * ROW_FIELDS + FIRST_BOUND] as number) + 2 * cell;
+    const at = (memory.rows[(this.splitRows - 1) * ROW_FIELDS + FIRST_BOUND] as number) + 2 * cell;
     const start = memory.bounds[at] as number;
     const end = memory.bounds[at + 1] as number;
     this.copyRows(end - start);
@@ -122,7 +125,7 @@ export class Records {
   toPiece(layout: TextLayout, isLast: boolean, spare: RecordMemory[]): Piece<CellRows> {
     this.copyRows(0);
     this.place(this.textLength);
-    const { tally, entry, malformed, bytes, firstRow, count, memory } = this;
+    const { tally, entry, malformed, bytes, firstRow, splitRows: count, memory } = this;
     return {
       tally,
       layout,
@@ -143,9 +146,9 @@ export class Records {
 
   private place(start: number): void {
     const { memory } = this;
-    const at = this.count * ROW_FIELDS;
+    const at = this.splitRows * ROW_FIELDS;
     if (at === memory.rows.length)
-      [memory.rows, memory.lines] = [grown(memory.rows, at), grown(memory.lines, this.count)];
+      [memory.rows, memory.lines] = [grown(memory.rows, at), grown(memory.lines, this.splitRows)];
     const { rows } = memory;
     rows[at + ROW_OFFSET] = this.rows;
     rows[at + TEXT_START] = start;

@@ -31,17 +31,22 @@ function isDamagedUtf8(bytes: Buffer, encoding: string): boolean {
 /** In CP932, EUC-JP reads as half-width kana that touch rare kanji, or have voicing marks that none can have. */
 const JUMBLED_KANA = /[ｦ-ﾟ][^\p{ASCII}｡-ﾟ]|[^\p{ASCII}｡-ﾟ][ｦ-ﾟ]|[^ｳｶ-ﾄﾊ-ﾎ]ﾞ|[^ﾊ-ﾎ]ﾟ/u;
 
+/** ASCII, or the bytes of a symbol, kana or everyday kanji. */
+const COMMON_IN_EUC_JP = /[^\x80-\xff]+|[\xa1-\xcf][\xa1-\xfe]/g;
+
 function isEucJp(bytes: Buffer): boolean {
   // CP932's own kana and common kanji start with these bytes, which spares nearly every file a second decoding.
   if (bytes.some((byte) => byte > 0x80 && byte < 0xa0 && byte !== 0x8e && byte !== 0x8f)) return false;
   const text = iconv.decode(bytes, 'euc-jp');
   if (text.includes('\ufffd')) return false;
   if (/[ぁ-ヶ]{3}/.test(text)) return true;
-  return !bytes.includes(0x8e) && !bytes.includes(0x8f) && JUMBLED_KANA.test(iconv.decode(bytes, 'cp932'));
+  return (
+    bytes.toString('latin1').replace(COMMON_IN_EUC_JP, '') === '' && JUMBLED_KANA.test(iconv.decode(bytes, 'cp932'))
+  );
 }
 
-/** Returns true if the bytes show that the text is not UTF-8, so that no later part of it is suspect. */
-export function checkNotMisread(bytes: Buffer, encoding: string): boolean {
+/** Refuses UTF-8 and EUC-JP. True if the bytes are neither, so that no later part of the text is suspect. */
+export function ruleOutOtherEncodings(bytes: Buffer, encoding: string): boolean {
   if (isUnicode(encoding) || isAscii(bytes)) return false;
   const mayBeUtf8 = isUtf8(bytes) || isDamagedUtf8(bytes, encoding);
   if (mayBeUtf8 && SIGNS_OF_UTF8.test(bytes.toString()))
