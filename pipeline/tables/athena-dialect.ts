@@ -2,7 +2,7 @@ import type { ColumnType, TypedColumn } from '../../config/column-types';
 import type { PartitionField } from '../../config/partitioning';
 import { identifier, text } from '../sql';
 import type { Dialect } from './dialect';
-import { column, columnList, type Merge, namesOf } from './merge';
+import { allEqual, column, columnList, type Merge, namesOf } from './merge';
 
 const RESERVED_IN_DDL = new Set(
   `all alter and array as authorization between bigint binary boolean both by cache case cast char column commit conf
@@ -73,7 +73,10 @@ export const athenaDialect: Dialect = {
   timestampFromMicros: (micros) =>
     `CAST(from_unixtime_nanos(CAST(${micros} AS DECIMAL(19,0)) * 1000) AT TIME ZONE 'UTC' AS TIMESTAMP(6))`,
 
-  keyStandIns: (columns) => columns,
+  withRepeatedKey(rows, key) {
+    const repeated = `SELECT ${columnList(key)} FROM (${rows}) s GROUP BY ${columnList(key)} HAVING count(*) > 1`;
+    return `SELECT * FROM (${rows}) s WHERE EXISTS (SELECT 1 FROM (${repeated}) r WHERE ${allEqual(key, 'r')})`;
+  },
 
   digest: (value) => `to_hex(md5(to_utf8(${value})))`,
 };

@@ -20,8 +20,8 @@ export interface Dialect {
   widenColumn(table: string, column: TypedColumn): string;
   /** Compaction and the expiry of old snapshots, in the order to run them. */
   maintenance(table: string): string[];
-  /** What is quickest to group a key's columns by. Equal keys give equal values, and other keys seldom do. */
-  keyStandIns(columns: readonly string[]): readonly string[];
+  /** A query for those of `rows` whose key another row has too. It may give a few more. */
+  withRepeatedKey(rows: string, key: readonly string[]): string;
   timestampFromMicros(micros: string): string;
   /** A short text that stands for the given text, so that no value from a file has to go into a statement. */
   digest(text: string): string;

@@ -49,12 +49,8 @@ function losingRows(incoming: Incoming): string {
   const { feed } = incoming;
   const key = exactNames(feed, feed.table.key);
   const deciding = columnList([...new Set([...key, ...exactNames(feed, feed.table.version), ...ROW_IN_BATCH])]);
-  const standIns = incoming.dialect.keyStandIns(key.map(identifier));
-  const group = standIns.map((_, index) => `_group${index}`);
-  const selected = [deciding, ...standIns.map((sql, index) => `${sql} AS ${group[index]}`)].join(', ');
-  const rows = `(SELECT ${selected} FROM (${incomingRows(incoming, [...feed.table.key, ...feed.table.version])}) s)`;
-  const repeated = `SELECT ${columnList(group)} FROM ${rows} s GROUP BY ${columnList(group)} HAVING count(*) > 1`;
-  const rivals = `SELECT ${deciding} FROM ${rows} s WHERE EXISTS (SELECT 1 FROM (${repeated}) r WHERE ${allEqual(group, 'r')})`;
+  const rows = `SELECT ${deciding} FROM (${incomingRows(incoming, [...feed.table.key, ...feed.table.version])}) s`;
+  const rivals = incoming.dialect.withRepeatedKey(rows, key);
   const placed = `SELECT ${columnList(ROW_IN_BATCH)}, ${placeAmong(key, winnerFirst(feed, [DELIVERY_RANK]))} FROM (${rivals}) rivals`;
   return `SELECT ${columnList(ROW_IN_BATCH)} FROM (${placed}) placed WHERE _place > 1`;
 }
