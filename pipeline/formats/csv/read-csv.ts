@@ -21,7 +21,7 @@ import { type Head, HeadFinder } from './head';
 import { csvLayout } from './layout';
 import { type RowKind, RowRules } from './row-rules';
 import { CsvScanner, type Dialect } from './scanner';
-import { isTotalAnywhere, isTotalRow, lastContentIn } from './total-row';
+import { isScannedTotal, isTotalAnywhere, lastContentIn } from './total-row';
 
 interface CsvState {
   line: number;
@@ -77,7 +77,7 @@ class CsvTable implements Table<CsvState> {
       if (row.hasStrayQuote && row.lineBreaks > 0) throw new Refusal(unclosedQuote(state.line));
       const kind = state.rowsToSkip > 0 ? 'skipped' : feed.rules.kindOf(row);
       const mayBeTotal = kind === 'data' && feed.format.totalRow !== 'load';
-      const isLastTotal = mayBeTotal && row.next > lastContent && state.dataRows > 0 && isTotalRow(row.cells());
+      const isLastTotal = mayBeTotal && row.next > lastContent && state.dataRows > 0 && isScannedTotal(row);
       // Only what follows can show whether it is the last row.
       if (isLastTotal && !isEnd) break;
       const isTotal = isLastTotal || (mayBeTotal && isTotalAnywhere(text, row));

@@ -96,14 +96,19 @@ export class CsvScanner implements SplitRow {
   }
 
   cells(): string[] {
-    const { text, bounds } = this;
-    const escaped = new Set(this.escapedCells);
-    return Array.from({ length: this.cellCount }, (_, cell) => {
+    return [...this.eachCell()];
+  }
+
+  *eachCell(): Generator<string> {
+    const { text, bounds, escapedCells } = this;
+    for (let cell = 0, escaped = 0; cell < this.cellCount; cell += 1) {
       const [start, end] = [bounds[2 * cell] as number, bounds[2 * cell + 1] as number];
-      if (!escaped.has(cell)) return text.toString('utf8', start, end);
-      const value = Buffer.allocUnsafe(end - start);
-      return value.toString('utf8', 0, this.unescape(text, start, end, value, 0));
-    });
+      if (escapedCells[escaped] === cell) {
+        escaped += 1;
+        const value = Buffer.allocUnsafe(end - start);
+        yield value.toString('utf8', 0, this.unescape(text, start, end, value, 0));
+      } else yield text.toString('utf8', start, end);
+    }
   }
 
   readonly unescape: Rewriter = (text, start, end, output, from) => {

@@ -8,9 +8,12 @@ const AMOUNT = /^[^\p{L}]*\d[^\p{L}]*[円원]?$/u;
 
 const tidy = (cell: string): string => cell.normalize('NFKC').replace(/\s/g, '');
 
-function labelOf(cells: readonly string[]): string {
-  const first = tidy(cells.find((cell) => cell.trim() !== '') ?? '');
-  return first.toLowerCase().replace(/-(?=total)|(?<=total)s|:$/g, '');
+function labelOf(cells: Iterable<string>): string {
+  for (const cell of cells) {
+    const label = tidy(cell).toLowerCase();
+    if (label !== '') return label.replace(/-(?=total)|(?<=total)s|:$/g, '');
+  }
+  return '';
 }
 
 function hasOnlyAmounts(cells: readonly string[]): boolean {
@@ -21,6 +24,10 @@ function hasOnlyAmounts(cells: readonly string[]): boolean {
 /** A label such as "Total", and besides that only numbers. */
 export const isTotalRow = (cells: readonly string[]): boolean =>
   LAST_ROW_LABELS.includes(labelOf(cells)) && hasOnlyAmounts(cells);
+
+/** The same for a scanned row, of which the first cell nearly always says enough. */
+export const isScannedTotal = (row: CsvScanner): boolean =>
+  LAST_ROW_LABELS.includes(labelOf(row.eachCell())) && isTotalRow(row.cells());
 
 /** The same among other rows. A total has no date, and as "Total" is also a company, that must leave a cell empty. */
 export function isSubtotalRow(cells: readonly string[]): boolean {

@@ -27,7 +27,7 @@ const SAMPLED_FROM_BYTES = 4 * MIB;
 
 /** Athena, Trino and Spark all read this. Bloom filters would only slow the writing, as parts are read whole. */
 const PART_FORMAT =
-  "FORMAT parquet, DICTIONARY_SIZE_LIMIT 4096, COMPRESSION snappy, PARQUET_VERSION 'V1', WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE 65536, ROW_GROUP_SIZE_BYTES '32MB'";
+  "FORMAT parquet, DICTIONARY_SIZE_LIMIT 1024, COMPRESSION snappy, PARQUET_VERSION 'V1', WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE 65536, ROW_GROUP_SIZE_BYTES '32MB'";
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
