@@ -4,7 +4,7 @@ import Module from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
 
-// The built command: it runs the bundle of `main.ts` from the bytecode that the build left, a sixth of a small run.
+// The built command. It runs the bundle of `main.ts` from the build's bytecode, as compiling is a sixth of a small run.
 
 /** Set by the build. Bytecode suits only the Node that made it. */
 declare const BUILT_WITH: string;

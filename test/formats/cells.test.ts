@@ -1,3 +1,4 @@
+import { VectorImage } from '../../pipeline/formats/cells/vectors';
 import { convert, feedOf } from './convert';
 
 describe('scanned cells', () => {
@@ -15,6 +16,17 @@ describe('scanned cells', () => {
     const { rows, origins } = await convert(feed, files);
     expect(rows).toEqual(tables.flat().map(([id, a = '', b = '']) => [id, a, b]));
     expect(origins).toEqual(tables.flatMap((table, file) => table.map((_, row) => `file${file + 1}:${row + 1}`)));
+  });
+
+  it.each([2 ** 32 - 10, 2 ** 31 - 10, 0x7f12_0000_0005])('get their addresses in a text at %d', (address) => {
+    // The batch starts at the second of three rows of 20 bytes.
+    const rows = Int32Array.from([0, 1, 2, 3].flatMap((row) => [row, 20 * row, 20 * row + 20, 2 * row]));
+    const bounds = Int32Array.of(0, 20, 20, 40, 40, 60);
+    const source = { fileIndex: 0, firstRow: 1, count: 3, text: Buffer.alloc(80), rows, bounds };
+    const image = new VectorImage(32);
+    image.writeStrings({ source, from: 1, to: 3, batchRow: 0, batchByte: 0 }, 0, address);
+    const [, first, , second] = new BigUint64Array(image.words.buffer);
+    expect([first, second]).toEqual([BigInt(address), BigInt(address + 20)]);
   });
 
   it('give a bad value its own line and text, among blank and malformed rows', async () => {

@@ -47,9 +47,9 @@ export class VectorImage {
     const text = wordsOf(source.text);
     const [least, most] = [textStartOf(source, from), textStartOf(source, to)];
     const address = batchAddress + batchByte - least;
+    // In two words, which is faster than in a double.
     const low = address | 0;
     const high = Math.floor(address / WORD_VALUES) | 0;
-    const masks = MASKS;
     let firstBound = rows[from * ROW_FIELDS + FIRST_BOUND] as number;
     for (let row = from, at = STRING_WORDS * batchRow; row < to; row += 1, at += STRING_WORDS) {
       const bound = firstBound + 2 * cell;
@@ -64,9 +64,9 @@ export class VectorImage {
       words[at] = length;
       if (length >= 0 && length <= MOST_INLINED_BYTES) {
         const mask = STRING_WORDS * length;
-        words[at + 1] = text.getInt32(start, true) & (masks[mask] as number);
-        words[at + 2] = text.getInt32(start + 4, true) & (masks[mask + 1] as number);
-        words[at + 3] = text.getInt32(start + 8, true) & (masks[mask + 2] as number);
+        words[at + 1] = text.getInt32(start, true) & (MASKS[mask] as number);
+        words[at + 2] = text.getInt32(start + 4, true) & (MASKS[mask + 1] as number);
+        words[at + 3] = text.getInt32(start + 8, true) & (MASKS[mask + 2] as number);
       } else {
         // DuckDB would read whatever memory the address leads to.
         if (length < 0 || start < least || start + length > most) throw new RangeError('A cell is outside its batch.');
