@@ -22,20 +22,6 @@ async function expectCells(column: object, cases: Cases, format: object = {}, se
 
 const all = (cells: string[], value: string | null): Cases => Object.fromEntries(cells.map((cell) => [cell, value]));
 
-it('judges a timestamp of the usual width like any other', () =>
-  expectCells(
-    { type: 'timestamp' },
-    {
-      '2024-04-09 23:59:59': '2024-04-09 23:59:59',
-      '2024/04/08 24:00:00': '2024-04-09 00:00:00',
-      '2024-04-09T10:00:5Z': '2024-04-09 19:00:05',
-      '0024-04-09 10:00:00': '!not-a-timestamp',
-      '2023-02-29 10:00:00': '!not-a-timestamp',
-    },
-    {},
-    { timeZone: 'Asia/Tokyo' },
-  ));
-
 describe('numbers', () => {
   it('reads whole numbers as people write them', () =>
     expectCells(
@@ -230,6 +216,20 @@ describe('dates', () => {
 });
 
 describe('timestamps', () => {
+  it('judges a timestamp of the usual width like any other', () =>
+    expectCells(
+      { type: 'timestamp' },
+      {
+        '2024-04-09 23:59:59': '2024-04-09 23:59:59',
+        '2024/04/08 24:00:00': '2024-04-09 00:00:00',
+        '2024-04-09T10:00:5Z': '2024-04-09 19:00:05',
+        '0024-04-09 10:00:00': '!not-a-timestamp',
+        '2023-02-29 10:00:00': '!not-a-timestamp',
+      },
+      {},
+      { timeZone: 'Asia/Tokyo' },
+    ));
+
   const tokyo = { timeZone: 'Asia/Tokyo' };
 
   it('reads the usual spellings of a time', () =>

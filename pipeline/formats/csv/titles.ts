@@ -4,8 +4,6 @@ import { cellsOf, type Top } from './top';
 
 const MOST_TITLE_CELLS = 2;
 
-const shapeOf = (cells: readonly string[]): string => cells.map(cellKind).join();
-
 /**
  * Sorting a file, or joining two, leaves data above the header, where it would pass for titles. This gives the start of
  * the first such row: one with numbers or dates where a row below has them, or in a table of text alone, one that fills
@@ -19,13 +17,14 @@ export function dataAboveHeader(
   width: number,
   below: readonly (readonly string[])[],
 ): number | undefined {
-  const shapes = new Set(below.map(shapeOf));
-  const hasValues = below.flat().map(cellKind).some(isValue);
+  const kindsBelow = below.map((cells) => cells.map(cellKind));
+  const shapes = new Set(kindsBelow.map((kinds) => kinds.join()));
+  const hasValues = kindsBelow.flat().some(isValue);
   const isAllText = below.length > 0 && !hasValues;
   const isLikeData = (cells: readonly string[]): boolean => {
     const kinds = cells.map(cellKind);
     const isLabelled = /^#\s|[:：]\s*$/.test(cells[0] ?? '');
-    const fits = below.length > 0 ? shapes.has(shapeOf(cells)) : cells.length === width && !kinds.includes('empty');
+    const fits = below.length > 0 ? shapes.has(kinds.join()) : cells.length === width && !kinds.includes('empty');
     const filled = kinds.filter((kind) => kind !== 'empty').length;
     const fillsTextRow = isAllText && filled > 1 && (filled === width || filled > MOST_TITLE_CELLS);
     return fits && (kinds.some(isValue) || fillsTextRow) && !isLabelled;

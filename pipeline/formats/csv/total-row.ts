@@ -40,17 +40,13 @@ export function isSubtotalRow(cells: readonly string[]): boolean {
 }
 
 /** The first three bytes, in any letter case. They spare nearly every row a closer look. */
-const startOf = (text: Buffer, at = 0): number =>
-  (text[at] as number) | ((text[at + 1] as number) << 8) | ((text[at + 2] as number) << 16) | 0x202020;
-const LABEL_STARTS = [...SUBTOTAL_LABELS, ...TOTAL_LABELS].map((label) => startOf(Buffer.from(label)));
+const startOf = (text: Buffer, at = 0): number => text.readUIntLE(at, 3) | 0x202020;
+const LABEL_STARTS = new Set([...SUBTOTAL_LABELS, ...TOTAL_LABELS].map((label) => startOf(Buffer.from(label))));
 
 /** Whether the scanned row is a total wherever it stands. */
 export function isTotalAnywhere(text: Buffer, row: CsvScanner): boolean {
   const at = row.contentStart();
-  if (at + 3 > row.end) return false;
-  const start = startOf(text, at);
-  if (!LABEL_STARTS.some((labelStart) => labelStart === start)) return false;
-  return isSubtotalRow(row.cells());
+  return at + 3 <= row.end && LABEL_STARTS.has(startOf(text, at)) && isSubtotalRow(row.cells());
 }
 
 /** Where the last byte that may belong to a value is, so that a row can tell cheaply whether it is the last. */

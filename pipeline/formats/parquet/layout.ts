@@ -53,6 +53,7 @@ export function parquetLayout(feed: Feed, columns: readonly ParquetColumn[]): Pa
   const { indexes, undeclared } = matchColumns(feed, fileColumns(feed), headers);
   const [unnamed] = undeclared;
   if (feed.onNewColumns === 'hold' && unnamed) throw new Refusal(newColumns(`column ${unnamed.index + 1}`));
+  const query: ParquetLayout['query'] = (pieces) => selectRows(pieces, columns.length);
   return {
     cells: new Map(
       [...indexes].map(([name, index]) => [name, cellOf(feed, name, index, columns[index] as ParquetColumn)]),
@@ -61,7 +62,7 @@ export function parquetLayout(feed: Feed, columns: readonly ParquetColumn[]): Pa
     raw: jsonObject(headers.map((name, index) => [name, `coalesce(${asJson(index)}, 'null')`])),
     checks: [],
     numbers: {},
-    query: (pieces) => selectRows(pieces, columns.length),
-    select: (pieces, _, work) => work(selectRows(pieces, columns.length)),
+    query,
+    select: (pieces, _, work) => work(query(pieces)),
   };
 }
